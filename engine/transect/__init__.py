@@ -1,0 +1,5 @@
+"""See what a model has learned, and where to believe it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Files to look at: figures, reports and movies. None needs a display."""

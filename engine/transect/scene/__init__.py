@@ -1,0 +1,5 @@
+"""What is on screen, as plain values: view states, slices, marks and frames."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,16 @@
+from .frame import Axis as Axis
+from .frame import Change as Change
+from .frame import ColourBar as ColourBar
+from .frame import Drag as Drag
+from .frame import Drawing as Drawing
+from .frame import Frame as Frame
+from .frame import Key as Key
+from .frame import Panel as Panel
+from .marks import Image as Image
+from .marks import Line as Line
+from .marks import Mark as Mark
+from .marks import Points as Points
+from .marks import Polygon as Polygon
+from .marks import Text as Text
+from .state import LayerState as LayerState
+from .state import ViewState as ViewState

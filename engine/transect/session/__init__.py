@@ -1,0 +1,1 @@
+"""The session: its making, its timeline and its file."""

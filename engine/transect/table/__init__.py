@@ -1,0 +1,1 @@
+"""Reading tables, and giving their columns kinds and roles."""
