@@ -93,6 +93,8 @@ class Table(Record):
     """What was skipped, filled in or assumed."""
     left_out: dict[str, str] = {}
     """Why each unusable column is absent, by name."""
+    unseen: Array | None = None
+    """(rows,) bool, in a table read like another: the row holds a level that the other lacks."""
 
     @property
     def names(self) -> list[str]:
