@@ -1,3 +1,5 @@
+from . import formula as formula
+from .coding import Coding as Coding
 from .components import Component as Component
 from .components import FeatureSelector as FeatureSelector
 from .components import FunctionLayer as FunctionLayer
@@ -26,11 +28,16 @@ from .reexports import Runner as Runner
 from .reexports import Search as Search
 from .reexports import Table as Table
 from .reexports import checkpoint as checkpoint
+from .reexports import draw_bags as draw_bags
 from .reexports import filled as filled
 from .reexports import task_rng as task_rng
+from .reexports import twin_groups as twin_groups
 from .reexports import unknown as unknown
 from .registry import Registry as Registry
 from .registry import installed as installed
 from .registry import register as register
+from .selection import FeatureSet as FeatureSet
+from .selection import FeatureSets as FeatureSets
+from .selection import Selecting as Selecting
 from .training import Sample as Sample
 from .training import Training as Training

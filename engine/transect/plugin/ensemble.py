@@ -25,6 +25,9 @@ class Stored(Record):
 class Ensemble(ABC):
     """Models of one target. It must be safe to call from several threads, and to pickle."""
 
+    notes: tuple[str, ...] = ()
+    """What the user should know about the fit, such as that rows were sampled."""
+
     @property
     @abstractmethod
     def size(self) -> int:

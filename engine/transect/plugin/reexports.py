@@ -11,3 +11,5 @@ from transect.table.columns import filled as filled
 from transect.tasks import Runner as Runner
 from transect.tasks import checkpoint as checkpoint
 from transect.tasks import task_rng as task_rng
+from transect.trust.resampling import draw_bags as draw_bags
+from transect.trust.resampling import twin_groups as twin_groups

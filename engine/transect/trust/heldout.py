@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from transect.plugin.ensemble import Ensemble
+from transect.plugin.ensemble import Ensemble, Prediction
 from transect.records import Array, Record
 
 
@@ -41,12 +41,12 @@ class HeldOut(Record):
         self, ensemble: Ensemble, points: Array, rows: Array | slice = slice(None)
     ) -> Array:
         """(points, outputs) at altered copies of `x[rows]`, by the members that never saw them."""
-        return unseen_mean(ensemble, points, self.unseen[:, rows])
+        return unseen_mean(ensemble.predict(points), self.unseen[:, rows])
 
 
-def unseen_mean(ensemble: Ensemble, points: Array, unseen: Array) -> Array:
+def unseen_mean(prediction: Prediction, unseen: Array) -> Array:
     """(points, outputs): the mean over the members marked in unseen (members, points)."""
-    members, mean = ensemble.predict(points)
+    members, mean = prediction
     if unseen.all():
         return np.asarray(mean, float)
     return np.einsum("mp,mpo->po", unseen / unseen.sum(0), members)
