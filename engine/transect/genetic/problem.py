@@ -1,0 +1,70 @@
+"""What a search strategy is given, and what it yields."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from transect.records import Array
+
+
+class Generation(NamedTuple):
+    """A population and its fitness."""
+
+    genes: Array
+    """(chromosomes, genes)"""
+    fitness: Array
+    """(chromosomes,)"""
+
+
+def euclidean(a: Array, b: Array) -> Array:
+    """The distance (...) between chromosomes (..., genes), which broadcast."""
+    gap = a - b
+    return np.sqrt(np.einsum("...g,...g->...", gap, gap))
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A fitness to maximise over a box. Each call of it is costly, so pass whole populations."""
+
+    fitness: Callable[[Array], Array]
+    """(chromosomes, genes) -> (chromosomes,)"""
+    low: Array
+    high: Array
+    """(genes,): the bounds."""
+    distance: Callable[[Array, Array], Array] = euclidean
+    """As `euclidean`."""
+    starts: Array | None = None
+    """(chromosomes, genes): good places to begin, in random order."""
+    budget: int = 5000
+    """How many chromosomes a strategy may evaluate."""
+    repair: Callable[[Array], Array] | None = None
+    """Turns chromosomes inside the bounds into ones that can exist. See `legal`."""
+    grain: Array | None = None
+    """(genes,): the least change that has an effect. It is inf where values have no order."""
+    solve: Callable[[Array], Generation] | None = None
+    """As `fitness`, but it first sets the last `solved` genes to their best values, at no cost."""
+    solved: int = 0
+
+    def legal(self, genes: Array) -> Array:
+        """The nearest chromosomes (chromosomes, genes) that can exist."""
+        inside = np.clip(genes, self.low, self.high)
+        return self.repair(inside) if self.repair else inside
+
+    def first(self, size: int, rng: np.random.Generator) -> Array:
+        """(size, genes): the starts, and random chromosomes where those are too few."""
+        given = np.empty((0, len(self.low))) if self.starts is None else self.starts[:size]
+        drawn = rng.uniform(self.low, self.high, (size - len(given), len(self.low)))
+        return self.legal(np.concatenate([given, drawn]))
+
+    def evaluate(self, genes: Array, *, solve: bool = False) -> Generation:
+        """Make chromosomes legal and score them. A fitness of NaN becomes -inf."""
+        genes = self.legal(genes)
+        genes, fitness = self.solve(genes) if solve and self.solve else (genes, self.fitness(genes))
+        return Generation(genes, ordered(fitness))
+
+
+def ordered(fitness: Array) -> Array:
+    """The fitness with -inf for NaN, so that any two compare."""
+    return np.fmax(fitness, -np.inf)

@@ -1,0 +1,219 @@
+"""Whether data lies near a point.
+
+A point is on data when enough distinct rows lie within a radius in standardised inputs, and it
+keeps each tie: an input that the others predict well stays about as close to that prediction as
+it does in the rows. With many inputs, distance alone would miss two that were moved apart.
+"""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from transect.records import Array, Record
+from transect.table.columns import Column
+from transect.tasks import checkpoint, task_rng
+from transect.trust.ties import correlation, predictors
+
+MOST_ROWS = 4096
+MOST_CELLS = 500_000
+NEEDED = 5
+# Shares of the rows that pass each test when left out; together about 95%.
+PASS_DISTANCE, PASS_TIES = 0.96, 0.99
+# In standard deviations. Below it, chance gaps between rows would riddle 1 or 2 inputs with holes.
+LEAST_RADIUS = 0.15
+LEVEL_GAP = 2.0  # between two levels, as between those of an evenly split binary input
+FAR = 1e6  # standardised values are clipped here, so that their squares fit in float32
+TIED = 0.6  # the R squared from which an input counts as predicted by the others
+CHUNK = 16384
+
+
+class Support(Record):
+    """Where the rows are. Points are in the table's units."""
+
+    typical: Array
+    scale: Array
+    nominal: Array
+    """(inputs,) each. A point is standardised as (point - typical) / scale."""
+    rows: Array
+    """(inputs, rows) float32: distinct rows, standardised."""
+    radius: float
+    needed: int
+    ties: Array
+    """(ties, inputs + 1): a standardised point z keeps them where |ties @ (z, 1)| <= 1."""
+    notes: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        inputs = len(self.typical)
+        if (
+            {a.shape for a in (self.typical, self.scale, self.nominal)} != {(inputs,)}
+            or (self.rows.ndim, len(self.rows), self.rows.dtype) != (2, inputs, np.float32)
+            or self.ties.shape[1:] != (inputs + 1,)
+            or not all(np.isfinite(a).all() for a in (self.typical, self.rows, self.radius))
+            or not (self.scale > 0).all()
+        ):
+            raise ValueError("the support's arrays do not line up")
+        return self
+
+    @classmethod
+    def learn(cls, inputs: Sequence[Column], x: Array, seed: int = 0) -> "Support":
+        """From rows x (rows, inputs), NaN where missing."""
+        most = min(MOST_ROWS, max(1000, MOST_CELLS // len(inputs)))
+        # More than are kept, since many may be repeats.
+        drawn = task_rng(seed, "support").choice(len(x), min(len(x), 4 * most), replace=False)
+        sample = x[drawn]
+        typical = np.array([column.typical for column in inputs], float)
+        scale = np.array([_scale(column, sample[:, j]) for j, column in enumerate(inputs)])
+        z = _standardise(sample, typical, scale)
+        firsts = np.sort(np.unique(z.view(f"V{z.strides[0]}"), return_index=True)[1])
+        kept = firsts[:most]
+        nominal = np.array([column.kind == "nominal" for column in inputs])
+        rows = np.ascontiguousarray(z[kept].T)
+        needed = int(np.clip(len(kept) // 10, 1, NEEDED))
+        whole = kept[~np.isnan(sample[kept]).any(1)]
+        sampled = len(kept) < len(firsts) or len(drawn) < len(x)
+        note = f"Whether data lies near a point is judged from a sample of {len(kept):,} rows."
+        return cls(
+            typical=typical,
+            scale=scale,
+            nominal=nominal,
+            rows=rows,
+            radius=_radius(rows, _caps(nominal), needed),
+            needed=needed,
+            ties=_ties(z[whole if 2 * len(whole) > len(kept) else kept].astype(float), nominal),
+            notes=(note,) if sampled else (),
+        )
+
+    def standardise(self, points: Array) -> Array:
+        """Points (..., inputs) in standard deviations from the typical row, which fills gaps."""
+        return _standardise(points, self.typical, self.scale)
+
+    def squared_gaps(self, a: Array, b: Array) -> Array:
+        """(..., inputs): each input's part of the squared distance between standardised points."""
+        return np.minimum((a - b) ** 2, _caps(self.nominal))
+
+    def on_data(self, points: Array) -> Array:
+        """(points,) bool for points (points, inputs)."""
+        from transect.trust.nearness import points_covered
+
+        covered = np.empty(len(points), bool)
+        for first in range(0, len(points), CHUNK):
+            checkpoint()
+            z, out = self._points(points[first : first + CHUNK]), covered[first : first + CHUNK]
+            points_covered(self.rows, _caps(self.nominal), z, self.radius**2, self.needed, out)
+            out &= (np.abs(self._strain(z)) <= 1).all(1)
+        return covered
+
+    def grid(
+        self, at: Array, x: int, xs: Array, y: int | None = None, ys: Array | None = None
+    ) -> Array:
+        """`on_data` at `at` with x set to each of xs, and y to each of ys: (ys, xs) or (xs,)."""
+        if y is None or ys is None:
+            return self.lines(np.asarray(at)[None], x, xs)[0]
+        return self._planes(np.asarray(at)[None], x, xs, y, self._axis(y, ys))[0]
+
+    def lines(self, ats: Array, x: int, xs: Array) -> Array:
+        """(ats, xs) bool: `on_data` at each of ats (ats, inputs) with x set to each of xs."""
+        return self._planes(ats, x, xs, -1, np.zeros(1))[:, 0]
+
+    def rows_near(self, table: Array, at: Array, x: int, low: float, high: float) -> int:
+        """How many rows of a table (rows, inputs) lie near `at` as x goes from low to high."""
+        from transect.trust.nearness import count_near_box
+
+        box = np.array([at, at], float)
+        box[:, x] = low, high
+        table = np.ascontiguousarray(table, float)
+        caps = _caps(self.nominal)
+        return count_near_box(table, self.typical, self.scale, caps, *box, self.radius**2)
+
+    def _points(self, points: Array) -> Array:
+        if points.shape[1:] != self.typical.shape:
+            raise ValueError(f"points must have {len(self.typical)} inputs")
+        return self.standardise(points)
+
+    def _axis(self, index: int, values: Array) -> Array:
+        values = np.round(values) if self.nominal[index] else np.asarray(values)
+        return _standardise(values, self.typical[index], self.scale[index]).astype(float)
+
+    def _strain(self, z: Array) -> Array:
+        """(points, ties): beyond 1 either way, the tie is broken."""
+        return z @ self.ties[:, :-1].T + self.ties[:, -1]
+
+    def _planes(self, ats: Array, x: int, xs: Array, y: int, up: Array) -> Array:
+        from transect.trust.nearness import planes_covered
+
+        z, across = self._points(ats), self._axis(x, xs)
+        by_x, by_y = np.argsort(across), np.argsort(up)
+        covered = np.empty((len(z), len(up), len(across)), bool)
+        axes = int(x), across[by_x], int(y), up[by_y]
+        if covered.size:
+            room = self.radius**2
+            planes_covered(self.rows, _caps(self.nominal), z, *axes, room, self.needed, covered)
+        covered = covered[:, np.argsort(by_y)].take(np.argsort(by_x), axis=2)
+        if len(self.ties):
+            z[:, [x, y] if y >= 0 else x] = 0
+            # Along x each tie holds on one stretch, so all of them do too.
+            strain = self._strain(z)[:, None] + up[:, None] * self.ties[:, y]
+            slope = np.where(self.ties[:, x] == 0, 1e-30, self.ties[:, x])
+            middle, reach = -strain / slope, 1 / np.abs(slope)
+            covered &= across >= (middle - reach).max(2, keepdims=True)
+            covered &= across <= (middle + reach).min(2, keepdims=True)
+        return covered
+
+
+def _standardise(points: Array, typical: Array, scale: Array) -> Array:
+    z = np.clip((points - typical) / scale, -FAR, FAR).astype(np.float32, order="C")
+    z[np.isnan(z)] = 0
+    return z
+
+
+def _caps(nominal: Array) -> Array:
+    return np.where(nominal, np.float32(LEVEL_GAP**2), np.float32(1e30))
+
+
+def _scale(column: Column, values: Array) -> float:
+    if column.kind in ("nominal", "binary"):
+        return 1 / LEVEL_GAP
+    span = column.high - column.low
+    known = np.clip((values[~np.isnan(values)] - column.low) / span, 0, 1)
+    return span * (float(known.std()) if len(known) and np.ptp(known) else 1)
+
+
+def _radius(rows: Array, caps: Array, needed: int) -> float:
+    from transect.trust.nearness import squared_distances
+
+    probes = np.ascontiguousarray(rows.T[:600])
+    squares = np.empty((len(probes), rows.shape[1]), np.float32)
+    squared_distances(rows, caps, probes, squares)
+    # Each probe is its own nearest row, at place 0.
+    place = min(needed, rows.shape[1] - 1)
+    squares.partition(place, axis=1)
+    reach = np.sqrt(np.quantile(squares[:, place], PASS_DISTANCE, method="higher"))
+    # The margin keeps rows on a lattice, all at the same distance, from failing by rounding.
+    return max(float(reach) * 1.001, LEAST_RADIUS)
+
+
+def _ties(z: Array, nominal: Array) -> Array:
+    """As `Support.ties`, from standardised rows (rows, inputs)."""
+    rows, inputs = z.shape
+    mean, deviation = z.mean(0), z.std(0)
+    usable = ~nominal & (deviation > 0)
+    correlations = correlation(z)
+    found = []
+    for j in np.flatnonzero(usable):
+        others = usable & (np.arange(inputs) != j)
+        tie = -predictors(correlations, np.array([j]), others, rows)[:, 0]
+        # A new row misses the fit by more than the fitted rows do.
+        optimism = rows / max(rows - 2 * np.count_nonzero(tie) - 2, 1e-9)
+        unexplained = (1 + tie @ correlations[j]) * optimism
+        if unexplained < 1 - TIED:
+            tie[j] = 1
+            found.append(tie / np.sqrt(max(unexplained, 1e-4)) / np.where(usable, deviation, 1))
+    if not found:
+        return np.empty((0, inputs + 1))
+    weights = np.array(found)
+    worst = np.abs((z - mean) @ weights.T).max(1)
+    limit = max(1.1 * np.quantile(worst, PASS_TIES), 3)
+    return np.column_stack([weights, -weights @ mean]) / limit
