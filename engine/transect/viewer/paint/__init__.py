@@ -1,0 +1,1 @@
+"""Paints a Sheet: shapes with vispy, and text with Qt."""
