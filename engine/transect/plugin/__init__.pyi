@@ -36,8 +36,11 @@ from .reexports import unknown as unknown
 from .registry import Registry as Registry
 from .registry import installed as installed
 from .registry import register as register
+from .selection import Condition as Condition
 from .selection import FeatureSet as FeatureSet
 from .selection import FeatureSets as FeatureSets
+from .selection import Rule as Rule
 from .selection import Selecting as Selecting
 from .training import Sample as Sample
 from .training import Training as Training
+from .own import OwnModel as OwnModel

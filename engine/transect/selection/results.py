@@ -1,0 +1,106 @@
+"""The sets that were found, and what can be made of them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from transect.plugin.selection import FeatureSet
+from transect.records import Record
+from transect.table.columns import Table
+
+
+class ScoredRule(Record):
+    """A rule, and how it fares on rows that it was not learned from."""
+
+    text: str
+    conditions: tuple[dict[str, Any], ...]
+    then: float | int | str
+    coverage: float
+    """The share of the held-out rows that meet its conditions."""
+    rows: int
+    """How many those are."""
+    accuracy: float | None
+    """The share of those with the stated class, or within `tolerance` of the stated number."""
+    tolerance: float | None
+
+
+class Dominant(FeatureSet):
+    """A set, with its place among the others."""
+
+    folded: int = 0
+    """How many more sets it stands for, which differ from it only by near-copies of columns."""
+    alike: tuple[str, ...] = ()
+    """The other outputs of those sets."""
+    repeats: int | None = None
+    """The index of an earlier set that states this relation with another column as the output."""
+    rules: tuple[ScoredRule, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What `transect.select` returns."""
+
+    table: Table
+    """Every row, and every column that was searched."""
+    sets: tuple[Dominant, ...]
+    """The best first, and all repeats after all the others."""
+    method: str
+    threshold: float
+    notes: tuple[str, ...]
+    progress: tuple[tuple[float, float], ...]
+    """For each generation, the best and the mean R on the searched rows."""
+
+    @property
+    def distinct(self) -> tuple[Dominant, ...]:
+        """The sets that repeat no other."""
+        return tuple(each for each in self.sets if each.repeats is None)
+
+    def also_predicted(self, index: int) -> list[str]:
+        """The outputs of the sets that say the same as `sets[index]`."""
+        lead = self.sets[index]
+        same = [lead, *(each for each in self.sets if each.repeats == index)]
+        outputs = {name for each in same for name in (each.output, *each.alike)} - {lead.output}
+        return [name for name in self.table.names if name in outputs]
+
+    def summary(self) -> dict[str, Any]:
+        """What `transect select --json` prints."""
+        return {
+            "rows": len(self.table.values),
+            "columns": len(self.table.columns),
+            "method": self.method,
+            "threshold": self.threshold,
+            "sets": [s.model_dump(mode="json") | {"strength": s.strength} for s in self.sets],
+            "notes": list(self.notes),
+        }
+
+    def training_table(self, chosen: FeatureSet) -> Table:
+        """A set's inputs and then its output, in every row that has the output."""
+        used = [self.table.index(name) for name in (*chosen.inputs, chosen.output)]
+        rows = np.flatnonzero(~np.isnan(self.table.values[:, used[-1]]))
+        return Table(
+            name=self.table.name,
+            columns=tuple(self.table.columns[i] for i in used),
+            values=self.table.values[np.ix_(rows, used)],
+            lines=self.table.lines[rows],
+        )
+
+    def export(self, folder: str | Path, *, force: bool = False) -> list[Path]:
+        """Write each set's training table as CSV, and return the paths in the order of `sets`."""
+        from transect.selection.exporting import export_tables
+
+        return export_tables(self, Path(folder), force)
+
+    def write_page(self, path: str | Path) -> None:
+        """Write one self-contained HTML page."""
+        from transect.selection.page import write_page
+
+        write_page(self, Path(path))
+
+
+def listed(names: list[str] | tuple[str, ...], most: int = 8) -> str:
+    """Names for a reader: all of a few, or the first of many and how many more there are."""
+    if len(names) <= most:
+        return ", ".join(names)
+    return f"{', '.join(names[: most - 2])} and {len(names) - most + 2} more"

@@ -1,0 +1,150 @@
+"""Whether a set holds on rows that the search never saw, and on the changes of a series."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import chdtrc
+
+from transect.plugin import Array, FeatureSet, Selecting, twin_groups
+from transect_plugins.dominant.correlation import TINY, Moments, correlations, unexplained
+from transect_plugins.dominant.features import Features
+
+FALSE_ALARM = 0.01
+"""The chance that any set at all passes in a table of noise."""
+SERIAL = 0.3
+"""The correlation with the row before, above which a column is a series."""
+SPARE_ROWS = 3
+
+
+class Trial:
+    """Judges sets of columns. Each figure comes from the rows that have all of a set's columns."""
+
+    def __init__(self, features: Features, selecting: Selecting) -> None:
+        self.features, self.held_out, self.order = features, selecting.held_out, selecting.order
+        self.distinct = (twin_groups(selecting.table.values).max() + 1) / len(self.held_out)
+        """The share of the rows that are no copy of another."""
+
+    def judge(self, output: int, inputs: Sequence[int]) -> FeatureSet:
+        """A set with its R, and the R on held-out rows of a fit to the others."""
+        inputs = sorted(inputs)
+        values, starts = self.features.take([*inputs, output])
+        whole = ~np.isnan(values).any(axis=1)
+        r = 0.0
+        if whole.sum() > 1:
+            moments = Moments(correlations(values[whole]), starts)
+            r = (1 - unexplained(moments, np.arange(len(inputs)), len(inputs))) ** 0.5
+        return FeatureSet(
+            output=self.features.names[output],
+            inputs=tuple(self.features.names[i] for i in inputs),
+            r=r,
+            r_held_out=_held_out_r(values[whole], starts[-2], self.held_out[whole]),
+        )
+
+    def on_held_out(
+        self, output: int, inputs: Sequence[int], significance: float, tested: int
+    ) -> list[int]:
+        """The inputs that add to the set on held-out rows: none, if chance could give them all."""
+        kept = list(inputs)
+        while kept:
+            values, starts = self.features.take([*kept, output])
+            test = _Test(values[self.held_out], starts, self.distinct)
+            chances = [test.chance([i]) for i in range(len(kept))]
+            if max(chances) <= significance:
+                return kept if test.chance(range(len(kept))) <= FALSE_ALARM / tested else []
+            del kept[np.argmax(chances)]
+        return []
+
+    def on_changes(self, output: int, inputs: Sequence[int], significance: float) -> list[int]:
+        """The inputs whose row-to-row changes go with the output's, where that is a series.
+
+        Two series that drift correlate by chance, on held-out rows too. The search saw most of
+        these changes, so the test allows for every set that it could have picked.
+        """
+        kept = list(inputs)
+        series = _persistence(self.features.take([output])[0]) > SERIAL
+        if self.order == "none" or not (series or self.order == "rows"):
+            return kept
+        columns = self.features.allowed.sum()
+        while kept:
+            values, starts = self.features.take([*kept, output])
+            doubted = [
+                i for i in range(len(kept)) if not self._merely_sorted(output, kept, kept[i])
+            ]
+            if not doubted:
+                return kept
+            changes = np.diff(values, axis=0)
+            echo = max(_persistence(changes[:, starts[-2] :]), 0) ** 2
+            test = _Test(changes, starts, (1 - echo) / (1 + echo))
+            chances = [test.chance([i]) for i in doubted]
+            if max(chances) <= significance / columns:
+                choices = len(self.features.outputs) * float(columns) ** len(doubted)
+                if test.chance(doubted) <= FALSE_ALARM / choices:
+                    return kept
+            del kept[doubted[np.argmax(chances)]]
+        return []
+
+    def _merely_sorted(self, output: int, inputs: list[int], column: int) -> bool:
+        """Whether sorting by this input or by the output is all that makes them a series."""
+        if self.features.in_order[output]:
+            values, starts = self.features.take([output, column])
+        elif self.features.in_order[column]:
+            values, starts = self.features.take([*inputs, output])
+        else:
+            return False
+        values = values[~np.isnan(values).any(axis=1)]
+        return _persistence(_errors(values, values, starts[-2])) < 0.5
+
+
+class _Test:
+    """Bartlett's test on the complete rows of values, whose last column is the output."""
+
+    def __init__(self, values: Array, starts: Array, independent: float) -> None:
+        values = values[~np.isnan(values).any(axis=1)]
+        self.rows = len(values) * independent
+        self.widths, self.inputs = np.diff(starts), np.arange(len(starts) - 2)
+        self.possible = self.rows >= starts[-1] + SPARE_ROWS
+        if self.possible:
+            self.moments = Moments(correlations(values), starts)
+            self.left = unexplained(self.moments, self.inputs, len(self.inputs))
+
+    def chance(self, among: Sequence[int]) -> float:
+        """The p-value that these inputs add nothing to the others."""
+        if not self.possible:
+            return 1.0
+        others = np.delete(self.inputs, list(among))
+        ratio = self.left / unexplained(self.moments, others, len(self.inputs))
+        added, outputs = self.widths[list(among)].sum(), self.widths[-1]
+        freedom = self.rows - 1 - self.widths[others].sum() - (added + outputs + 1) / 2
+        return float(chdtrc(added * outputs, max(-freedom * np.log(ratio), 0)))
+
+
+def _errors(learn: Array, test: Array, inputs: int) -> Array:
+    """(rows of test, outputs) of a linear fit to `learn`. The first `inputs` features are given."""
+    centre = learn.mean(axis=0)
+    learn, test = learn - centre, test - centre
+    weights = np.linalg.lstsq(learn[:, :inputs], learn[:, inputs:], rcond=TINY**0.5)[0]
+    return test[:, inputs:] - test[:, :inputs] @ weights
+
+
+def _held_out_r(values: Array, inputs: int, held_out: Array) -> float | None:
+    """sqrt(1 - squared errors / squared deviations), by determinants for several indicators."""
+    if min(held_out.sum(), (~held_out).sum()) < SPARE_ROWS:
+        return None
+    errors = _errors(values[~held_out], values[held_out], inputs)
+    deviations = values[held_out, inputs:] - values[held_out, inputs:].mean(axis=0)
+    # A level that no held-out row has is a direction with no spread, and says nothing.
+    spread, directions = np.linalg.eigh(deviations.T @ deviations)
+    varied = spread > TINY * len(errors)
+    if not varied.any():
+        return None
+    scaled = errors @ directions[:, varied] / np.sqrt(spread[varied])
+    return float(np.clip(1 - np.linalg.det(scaled.T @ scaled), 0, 1) ** 0.5)
+
+
+def _persistence(values: Array) -> float:
+    """The largest correlation of a feature of values (rows, features) with its previous row."""
+    steps = np.hstack([values[:-1], values[1:]])
+    steps = steps[~np.isnan(steps).any(axis=1)]
+    if len(steps) < SPARE_ROWS:
+        return 0.0
+    return float(correlations(steps).diagonal(values.shape[1]).max())

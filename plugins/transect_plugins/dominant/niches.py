@@ -1,0 +1,175 @@
+"""The default search: a small population for each output, whose children climb before they compete."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from transect import genetic
+from transect.plugin import Array, FeatureSet, FeatureSets, Selecting, checkpoint, task_rng
+from transect_plugins.dominant import climbing
+from transect_plugins.dominant.climbing import EMPTY, Goal
+from transect_plugins.dominant.confirming import Trial
+from transect_plugins.dominant.correlation import unexplained
+from transect_plugins.dominant.features import Features
+
+if TYPE_CHECKING:
+    from transect_plugins.dominant import Genetic
+
+OUTPUTS_PER_TASK = 16
+SLACK = 0.1
+"""How far under the threshold a set may be on the searched rows, and still be put to the test."""
+
+
+class Niche(NamedTuple):
+    """What the search for one output came to."""
+
+    candidates: list[list[int]]
+    history: list[float]
+    """The fittest set's R in each generation."""
+
+
+def find_sets(options: Genetic, selecting: Selecting) -> FeatureSets:
+    """Search, then keep what the held-out rows confirm."""
+    features = Features.of(selecting)
+    trial = Trial(features, selecting)
+    moments = features.moments(~selecting.held_out)
+    pairs, limit = climbing.alike_pairs(moments, features.allowed)
+    rows = float((~selecting.held_out).sum() * trial.distinct)
+    outputs = features.outputs.tolist()
+    batches = selecting.runner.map(
+        functools.partial(_search_each, options, selecting.threshold, selecting.seed),
+        [outputs[i : i + OUTPUTS_PER_TASK] for i in range(0, len(outputs), OUTPUTS_PER_TASK)],
+        shared=Goal(moments, 0, features.allowed, pairs, rows, options.gain),
+        label="Searching for sets",
+    )
+    niches = [niche for batch in batches for niche in batch]
+    candidates = [
+        (o, c) for o, niche in zip(outputs, niches, strict=True) for c in niche.candidates
+    ]
+
+    sets: list[FeatureSet] = []
+    short, drifting = [], set()
+    for output, inputs in candidates:
+        checkpoint()
+        kept = trial.on_held_out(output, inputs, options.significance, len(candidates))
+        if not kept:
+            continue
+        steady = trial.on_changes(output, kept, options.significance)
+        found = trial.judge(output, steady) if steady else None
+        if found and found.trusted_r >= selecting.threshold:
+            sets.append(found)
+        elif steady != kept and trial.judge(output, kept).trusted_r >= selecting.threshold:
+            drifting.add(output)
+        elif found:
+            short.append(found)
+
+    notes = list(features.notes)
+    if limit:
+        notes.append(
+            f"Columns that matter only together were sought among each one's {limit} closest."
+        )
+    if drifting:
+        notes.append(
+            f"The rows look like a series, and for {len(drifting)} of the outputs a set held for "
+            "the values but not for their row-to-row changes, so it was dropped. If the rows are "
+            "in no order, add --order none."
+        )
+    if short and not sets:
+        best = max(short, key=lambda each: each.trusted_r)
+        notes.append(
+            f"The nearest is {best.output} from {', '.join(best.inputs)}, with R {best.r:.2f} and "
+            f"{best.r_held_out:.2f} held out. Lower --threshold to see such sets."
+        )
+    return FeatureSets(sets=tuple(sets), notes=tuple(notes), progress=_progress(niches))
+
+
+def _search_each(
+    options: Genetic, threshold: float, seed: int, goal: Goal, outputs: list[int]
+) -> list[Niche]:
+    return [
+        _search(options, threshold, goal._replace(output=each), task_rng(seed, "output", each))
+        for each in outputs
+    ]
+
+
+def _search(options: Genetic, threshold: float, goal: Goal, rng: np.random.Generator) -> Niche:
+    """The best set, then the best without any of its inputs, and so on."""
+    goal = goal._replace(allowed=goal.allowed.copy())
+    goal.allowed[goal.output] = False
+    niche = Niche([], [])
+    while len(niche.candidates) < options.sets:
+        genes, history = _evolve(options, goal, rng)
+        if not niche.history:
+            niche.history.extend(history)
+        inputs = genes[genes != EMPTY]
+        if not len(inputs) or history[-1] < threshold - SLACK:
+            break
+        niche.candidates.append(inputs.tolist())
+        goal.allowed[inputs] = False
+    return niche
+
+
+def _evolve(options: Genetic, goal: Goal, rng: np.random.Generator) -> tuple[Array, list[float]]:
+    """The fittest chromosome under deterministic crowding, and its R by generation."""
+
+    @functools.cache
+    def climbed(columns: tuple[int, ...]) -> tuple[Array, float]:
+        genes = np.array(columns)
+        score = climbing.climb(goal, genes)
+        genes.sort()
+        return genes, score
+
+    def best_r() -> float:
+        return (1 - unexplained(goal.moments, genes[fitness.argmax()], goal.output)) ** 0.5
+
+    genes = _first(options, goal)
+    fitness = np.array([climbing.fitness(goal, each) for each in genes])
+    history, stalled = [best_r()], 0
+    while stalled < options.stall and len(history) <= options.generations:
+        checkpoint()
+        mothers, fathers = genetic.pair_up(len(genes), rng)
+        children = genetic.uniform_crossover(genes[mothers], genes[fathers], rng)
+        children = genetic.one_point_mutation(children - EMPTY, rng, len(goal.allowed) + 1) + EMPTY
+        grown, scores = zip(*(climbed(tuple(c)) for c in np.sort(children).tolist()), strict=True)
+        pool, pool_fitness = np.vstack([genes, grown]), np.append(fitness, scores)
+        kept = genetic.crowd(mothers, fathers, pool_fitness, functools.partial(_distance, pool))
+        stalled = 0 if max(scores) > fitness.max() + 1e-9 else stalled + 1
+        genes, fitness = pool[kept], pool_fitness[kept]
+        history.append(best_r())
+    return genes[fitness.argmax()], history
+
+
+def _first(options: Genetic, goal: Goal) -> Array:
+    """(population, size): the best columns alone, and the best pairs."""
+    genes = np.full((options.population, options.size), EMPTY)
+    singles, pairs = climbing.prospects(goal, genes[0], options.size > 1)
+    together = _largest(pairs, options.population // 2)
+    alone = _largest(singles, options.population - len(together))
+    genes[: len(alone), -1] = alone
+    if len(together):
+        genes[len(genes) - len(together) :, -2:] = goal.pairs[together]
+    return genes
+
+
+def _largest(gains: Array, count: int) -> Array:
+    """Where the largest positive gains are, without sorting the rest."""
+    least = np.partition(gains, -count)[-count] if len(gains) > count else 0
+    high = np.flatnonzero(gains >= max(least, 1e-12))
+    return high[genetic.fittest(gains[high], count)]
+
+
+def _distance(pool: Array, i: Array, j: Array) -> Array:
+    """How many columns are in only one of two sets."""
+    a, b = pool[i], pool[j]
+    shared = ((a[:, :, None] == b[:, None]) & (a != EMPTY)[:, :, None]).sum(axis=(1, 2))
+    return (a != EMPTY).sum(axis=1) + (b != EMPTY).sum(axis=1) - 2 * shared
+
+
+def _progress(niches: list[Niche]) -> tuple[tuple[float, float], ...]:
+    """The best and the mean over the niches. One that has stopped keeps its last R."""
+    length = max(len(niche.history) for niche in niches)
+    r = np.array([n.history + n.history[-1:] * (length - len(n.history)) for n in niches])
+    return tuple(zip(r.max(axis=0).tolist(), r.mean(axis=0).tolist(), strict=True))
