@@ -1,0 +1,114 @@
+"""A network while it grows: its wiring, and what is believed of each weight."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from transect.plugin import Array
+from transect_plugins.game.forward import Wiring
+from transect_plugins.game.tape import LINEAR
+
+FIXED, BIAS, DIRECT, READ_OUT, INNER = range(5)
+"""A link's role. A DIRECT one goes from an input to an output, and a READ_OUT one from a unit."""
+UNBOUNDED = (-1e4, 1e4)
+
+
+class Link(NamedTuple):
+    source: int
+    weight: float
+    role: int = FIXED
+    spread: float = 1.0
+    """Of the source's values, so that weight * spread does not depend on their scale."""
+
+
+class NewUnit(NamedTuple):
+    kind: int
+    u: Sequence[Link]
+    v: Sequence[Link] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Every array but `layer` and `typical` is (links,)."""
+
+    net: Wiring
+    layer: Array
+    """(nodes,)"""
+    role: Array
+    spread: Array
+    variance: Array
+    """Of the prior on weight * spread."""
+    typical: Array
+    """(roles,): the variance that a new link starts with."""
+    noise: float = 1.0
+    """The variance of a row's error, for a number."""
+
+    @classmethod
+    def of_features(cls, features: int, typical: Sequence[float]) -> Self:
+        """The constant and the features, and no unit yet."""
+        nodes, none = features + 1, np.zeros(0, np.int64)
+        start, bounds = np.zeros(2 * nodes + 1, np.int64), np.zeros((nodes, 2), np.float32)
+        net = Wiring(np.full(nodes, LINEAR), start, none, np.zeros(0, np.float32), bounds, none)
+        return cls(
+            net, np.zeros(nodes, np.int64), none, np.zeros(0), np.zeros(0), np.array(typical)
+        )
+
+    @property
+    def nodes(self) -> int:
+        return len(self.layer)
+
+    @property
+    def decay(self) -> Array:
+        """(links,): the prior's precision for each weight."""
+        return np.where(self.role == FIXED, 0, self.spread**2 / self.variance).astype(np.float32)
+
+    def with_layer(self, units: Sequence[NewUnit], outputs: int = 0) -> Self:
+        """With these units added, the last `outputs` of them as the new outputs."""
+        net, sums = self.net, [links for unit in units for links in (unit.u, unit.v)]
+        table = np.array([link for links in sums for link in links], float).reshape(-1, 4)
+        source, weight, role, spread = table.T
+        role, nodes = role.astype(np.int64), self.nodes + len(units)
+        grown = Wiring(
+            np.append(net.kind, [unit.kind for unit in units]),
+            np.append(net.start, net.start[-1] + np.cumsum([len(links) for links in sums])),
+            np.append(net.source, source.astype(np.int64)),
+            np.append(net.weight, weight.astype(np.float32)),
+            np.vstack([net.bounds, np.full((len(units), 2), UNBOUNDED, np.float32)]),
+            np.arange(nodes - outputs, nodes) if outputs else net.outputs,
+        )
+        return replace(
+            self,
+            net=grown,
+            layer=np.append(self.layer, np.full(len(units), self.layer[-1] + 1)),
+            role=np.append(self.role, role),
+            spread=np.append(self.spread, spread),
+            variance=np.append(self.variance, self.typical[role]),
+        )
+
+    def with_links(self, kept: Array) -> Self:
+        """With only the links marked in kept (links,), and none for units that nothing reads."""
+        kept = kept & needed(self.net, kept)[owners(self.net)]
+        arrays = {name: getattr(self, name)[kept] for name in ("role", "spread", "variance")}
+        return replace(self, net=keep_links(self.net, kept), **arrays)
+
+
+def owners(net: Wiring) -> Array:
+    """(links,): the node that each link feeds."""
+    return np.repeat(np.arange(len(net.kind)), np.diff(net.start[::2]))
+
+
+def keep_links(net: Wiring, kept: Array) -> Wiring:
+    start = np.append(0, np.cumsum(kept))[net.start]
+    return net._replace(start=start, source=net.source[kept], weight=net.weight[kept])
+
+
+def needed(net: Wiring, kept: Array) -> Array:
+    """(nodes,) bool: those that the outputs depend on through the links in kept (links,)."""
+    owner, source = owners(net)[kept], net.source[kept]
+    found = np.zeros(len(net.kind), bool)
+    found[net.outputs] = True
+    while not found[read := source[found[owner]]].all():
+        found[read] = True
+    return found
