@@ -19,3 +19,21 @@ class Progress:
 
     def note(self, text: str) -> None:
         """Explain a wait."""
+
+    @contextlib.contextmanager
+    def explaining_compiles(self) -> Iterator[None]:
+        """Within this, give a note the first time that numba has to compile something."""
+        from numba.core import event
+
+        note, said = self.note, threading.Lock()
+
+        class Listener(event.Listener):
+            def on_start(self, _: object) -> None:
+                if said.acquire(blocking=False):
+                    note("Compiling for this machine. It takes up to half a minute, and only once.")
+
+            def on_end(self, _: object) -> None:
+                pass
+
+        with event.install_listener("numba:compile", Listener()):
+            yield

@@ -20,6 +20,7 @@ from .ensemble import HasUsage as HasUsage
 from .ensemble import Node as Node
 from .ensemble import Prediction as Prediction
 from .ensemble import Stored as Stored
+from .own import OwnModel as OwnModel
 from .reexports import Array as Array
 from .reexports import Column as Column
 from .reexports import Finding as Finding
@@ -43,4 +44,3 @@ from .selection import Rule as Rule
 from .selection import Selecting as Selecting
 from .training import Sample as Sample
 from .training import Training as Training
-from .own import OwnModel as OwnModel

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from transect.genetic import Generation, Problem
     from transect.plugin.ensemble import Ensemble, Stored
+    from transect.plugin.own import OwnModel
     from transect.plugin.registry import Registry
     from transect.plugin.selection import FeatureSets, Selecting
     from transect.plugin.training import Training
@@ -55,11 +56,21 @@ class Component(BaseModel):
         for option in options.keys() - cls.model_fields.keys():
             raise unknown(f"{cls.name} option", option, cls.model_fields)
         try:
-            return cls(**options)
+            return cls(**{name: cls._from_text(name, value) for name, value in options.items()})
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join([cls.name, *map(str, first["loc"][:1])])
             raise TransectError(f"{where} cannot be {first['input']!r}: {first['msg']}.") from None
+
+    @classmethod
+    def _from_text(cls, option: str, value: Any) -> Any:
+        """The two spellings of `--set` that pydantic does not read itself: "a,b" and "none"."""
+        if not isinstance(value, str):
+            return value
+        annotation = cls.model_fields[option].annotation
+        if get_origin(annotation) in (tuple, list):
+            return [part.strip() for part in value.split(",") if part.strip()]
+        return None if value.lower() == "none" and type(None) in get_args(annotation) else value
 
 
 class ModelSource(Component):
@@ -74,6 +85,14 @@ class ModelSource(Component):
     def fit(self, training: Training) -> Ensemble:
         """One member for each bag, usually through `training.each_member`."""
         raise NotImplementedError
+
+    def open(self, model: Any, trust: bool) -> OwnModel | None:
+        """What the user gave as the model, or None if it is not this source's kind.
+
+        `model` is an object, a list of them, a file's Path or a "module:object" string. Without
+        `trust`, a file must not get to run code.
+        """
+        return None
 
     @abstractmethod
     def restore(

@@ -1,5 +1,6 @@
 """Finds the installed plugins and collects their components."""
 
+import copy
 import functools
 import importlib.metadata
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ class Plugin:
     """An entry point, with what it offers or why it offers nothing."""
 
     name: str
-    version: str = ""
+    distribution: importlib.metadata.Distribution | None
     components: list[type[Component]] = field(default_factory=list)
     error: str | None = None
 
@@ -30,6 +31,13 @@ class Registry:
     def __init__(self) -> None:
         self.plugins: list[Plugin] = []
         self._components: dict[str, type[Component]] = {}
+        self._options: dict[str, dict[str, Any]] = {}
+
+    def with_options(self, options: dict[str, dict[str, Any]]) -> "Registry":
+        """The same components, which `make` gives the user's options, by component name."""
+        configured = copy.copy(self)
+        configured._options = options
+        return configured
 
     def all(self, kind: type[C]) -> list[type[C]]:
         """Every component of a kind, the built-in ones first."""
@@ -54,7 +62,7 @@ class Registry:
 
     def make(self, kind: type[C], name: str, options: dict[str, Any] | None = None) -> C:
         """The component with this name and these options."""
-        return self.get(kind, name).configured(options or {})
+        return self.get(kind, name).configured(self._options.get(name, {}) | (options or {}))
 
     def add(self, component: type[Component]) -> None:
         """Add a component that belongs to no package, replacing one that was added this way."""
@@ -68,7 +76,7 @@ class Registry:
         manager.add_hookspecs(hookspecs)
         modules = []
         for entry in sorted(importlib.metadata.entry_points(group="transect"), key=_built_in_first):
-            plugin = Plugin(entry.name, entry.dist.version if entry.dist else "")
+            plugin = Plugin(entry.name, entry.dist)
             self.plugins.append(plugin)
             try:
                 modules.append((plugin, _import(entry, manager)))

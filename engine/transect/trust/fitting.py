@@ -11,7 +11,7 @@ from transect.plugin.ensemble import Ensemble
 from transect.plugin.registry import Registry, installed
 from transect.plugin.training import Training
 from transect.records import Array
-from transect.table.columns import Column
+from transect.table.columns import Column, Table
 from transect.tasks import Runner
 from transect.trust import series
 from transect.trust.fitted import Fitted
@@ -33,6 +33,13 @@ class Rows(NamedTuple):
     x: Array
     y: Array
     lines: Array
+
+
+def target_rows(table: Table, inputs: int, target: str) -> Rows:
+    """From a table whose first columns are the inputs."""
+    y = table.values[:, table.index(target)]
+    known = slice(None) if np.isfinite(y).all() else np.isfinite(y)
+    return Rows(table.values[known, :inputs], np.ascontiguousarray(y[known]), table.lines[known])
 
 
 class _Measured(NamedTuple):
@@ -112,7 +119,6 @@ def adopt_model(
     target: Column,
     rows: Rows,
     ensemble: Ensemble,
-    *,
     seed: int = 0,
     test: Rows | None = None,
 ) -> Fitted:

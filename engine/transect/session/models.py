@@ -1,0 +1,108 @@
+"""Getting a target's ensemble: by name, from the user, or back from a file."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from transect.errors import TransectError, unknown
+from transect.plugin.components import ModelSource
+from transect.plugin.ensemble import Ensemble
+from transect.plugin.own import OwnModel
+from transect.plugin.registry import Registry
+from transect.session.contents import Model
+from transect.table.columns import Column
+from transect.trust.fitted import Fitted
+
+PROBES = 64
+TOLERANCE = 1e-4
+"""Of the target's span: room for float32 on another processor, and for nothing else."""
+
+
+def choose_model(
+    model: Any, registry: Registry, trust: bool
+) -> tuple[ModelSource, OwnModel | None]:
+    """The source for `--model`, with the user's own model if that is what it names."""
+    sources = registry.all(ModelSource)
+    names = [source.name for source in sources if source.fits]
+    if isinstance(model, str) and (model in names or not sources):
+        return registry.make(ModelSource, model), None
+    if isinstance(model, str) and model.isidentifier() and not Path(model).exists():
+        raise unknown("model", model, names)
+    given = (
+        [_as_given(each) for each in model] if isinstance(model, list | tuple) else _as_given(model)
+    )
+    # Third parties come first, so that one can take over a kind of model from the built-in source.
+    for each in reversed(sources):
+        source = registry.make(ModelSource, each.name)
+        if (own := source.open(given, trust)) is not None:
+            return source, own
+    raise TransectError(
+        f"No plugin can use {given.name if isinstance(given, Path) else type(model).__name__} as "
+        "a model. Give a fitted estimator, a function, a list of those, or an ONNX or skops file."
+    )
+
+
+def _as_given(model: Any) -> Any:
+    """A file as a Path, and anything else as it is."""
+    if not isinstance(model, str | os.PathLike):
+        return model
+    path = Path(model).expanduser()
+    if path.is_file():
+        return path
+    module, _, name = str(model).rpartition(":")
+    if module and all(part.isidentifier() for part in name.split(".")) and len(module) > 1:
+        return str(model)
+    raise TransectError(f"There is no model file {model}. For code, write module:object.")
+
+
+def describe_model(source: ModelSource, name: str, fitted: Fitted, refitted: bool) -> Model:
+    """The record by which an ensemble is found and checked later."""
+    probes = fitted.x[np.linspace(0, len(fitted.x) - 1, PROBES).astype(int)]
+    return Model(
+        source=source.name,
+        version=source.version,
+        options=source.model_dump(mode="json"),
+        name=name,
+        members=fitted.ensemble.size,
+        refitted=refitted,
+        probes=probes,
+        answers=np.asarray(fitted.ensemble.predict(probes).mean, float),
+    )
+
+
+def restore_model(
+    model: Model, inputs: Sequence[Column], target: Column, registry: Registry
+) -> Ensemble:
+    """The stored ensemble. The error says what is missing."""
+    about = f"The model of {target.name}"
+    if model.stored is None:
+        remedy = "Explore again to refit it" if model.refitted else "Attach it with --model"
+        raise TransectError(f"{about}, {model.name}, could not be stored safely. {remedy}.")
+    if model.source not in registry:
+        raise TransectError(
+            f"{about} needs the model source '{model.source}', which is not loaded."
+        )
+    kind = registry.get(ModelSource, model.source)
+    if kind.version < model.version:
+        raise TransectError(f"{about} needs a newer '{model.source}'. Upgrade its plugin.")
+    try:
+        source = kind(**{k: v for k, v in model.options.items() if k in kind.model_fields})
+        ensemble = source.restore(model.stored, inputs, target, registry)
+        same = ensemble.size == model.members and repeats(ensemble, model, target)
+    except Exception as error:
+        raise TransectError(f"{about} cannot be restored: {str(error).rstrip('.')}.") from error
+    if not same:
+        raise TransectError(f"{about} differs: it no longer gives the predictions stored with it.")
+    return ensemble
+
+
+def repeats(ensemble: Ensemble, model: Model, target: Column) -> bool:
+    """Whether an ensemble gives the stored predictions."""
+    answers = ensemble.predict(np.array(model.probes, float)).mean
+    span = 1.0 if target.levels else target.high - target.low
+    return answers.shape == model.answers.shape and np.allclose(
+        answers, model.answers, rtol=0, atol=TOLERANCE * span
+    )

@@ -1,0 +1,62 @@
+"""Predictions for the rows of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from transect.examples import locate
+from transect.records import Array
+from transect.table.columns import Table
+from transect.table.matching import read_like, stream_like, to_frame
+from transect.table.reading import Reading
+from transect.trust.fitted import Fitted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ROWS_AT_ONCE = 50_000
+
+
+class Block(NamedTuple):
+    """Some rows of output, and what the reader noted about them."""
+
+    columns: dict[str, Array]
+    notes: tuple[str, ...]
+
+
+def predict_blocks(fitted: Fitted, source: Any, reading: dict[str, Any]) -> Iterator[Block]:
+    """Blocks in the order of the file, which is never wholly in memory."""
+    for table in stream_like(locate(source), fitted.inputs, Reading.given(**reading)):
+        yield Block(_predict(fitted, table), table.notes)
+
+
+def predict_frame(fitted: Fitted, source: Any, reading: dict[str, Any]) -> pd.DataFrame:
+    """With the index of a DataFrame that was given, and classes in their original type."""
+    import pandas as pd
+
+    table = read_like(locate(source), fitted.inputs, Reading.given(**reading))
+    frame = pd.DataFrame(_predict(fitted, table))
+    if fitted.classes:
+        codes = pd.Index(fitted.classes).get_indexer(frame["prediction"])
+        frame["prediction"] = to_frame([fitted.target], codes[:, None].astype(float)).iloc[:, 0]
+    return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame
+
+
+def _predict(fitted: Fitted, table: Table) -> dict[str, Array]:
+    outputs = len(fitted.classes) or 1
+    whole = {name: np.empty(len(table.values)) for name in ("low", "high", "spread")}
+    whole |= {"mean": np.empty((len(table.values), outputs)), "on_data": ~table.unseen}
+    for start in range(0, len(table.values), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        for name, values in fitted.predict(table.values[rows]).items():
+            whole[name][rows] = values
+    mean = whole["mean"]
+    if fitted.classes:
+        answer = {"prediction": np.array(fitted.classes, object)[mean.argmax(axis=1)]}
+        answer |= {f"p_{name}": mean[:, index] for index, name in enumerate(fitted.classes)}
+    else:
+        answer = {"prediction": mean[:, 0], "low": whole["low"], "high": whole["high"]}
+    return answer | {"spread": whole["spread"], "on_data": whole["on_data"] & ~table.unseen}

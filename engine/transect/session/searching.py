@@ -1,0 +1,83 @@
+"""From a user's choice of strategy and options to a search."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from transect.errors import unknown
+from transect.plugin.components import Component, SearchStrategy
+from transect.plugin.registry import Registry
+from transect.regions.options import RegionOptions
+from transect.regions.results import Search
+from transect.table.columns import Column, find_column
+from transect.table.roles import Names
+from transect.tasks import Runner
+from transect.trust.fitted import Fitted
+
+Options = dict[str, dict[str, Any]]
+
+
+def check_options(options: Mapping[str, dict[str, Any]] | None, registry: Registry) -> Options:
+    """Options by component, validated and as JSON values."""
+    known = {each.name: each for each in (*registry.all(Component), RegionOptions)}
+    checked = {}
+    for name, given in (options or {}).items():
+        if name not in known:
+            raise unknown("component", name, known)
+        checked[name] = known[name].configured(given).model_dump(mode="json", include=set(given))
+    return checked
+
+
+def axes(along: Names, inputs: Sequence[Column]) -> tuple[int, ...]:
+    """The indices of the inputs to search along."""
+    names = [column.name for column in inputs]
+    if isinstance(along, str):
+        along = [along] if along in names else along.split(",")
+    return tuple(dict.fromkeys(find_column(str(name), names, "input") for name in along or names))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A strategy and a fitness."""
+
+    strategy: SearchStrategy
+    regions: RegionOptions
+
+    @classmethod
+    def new(cls, registry: Registry, strategy: str, options: Options) -> "Plan":
+        return cls(
+            registry.make(SearchStrategy, strategy, options.get(strategy)),
+            RegionOptions.configured(options.get(RegionOptions.name, {})),
+        )
+
+    @classmethod
+    def like(
+        cls, last: Search, registry: Registry, strategy: str | None, changed: Options
+    ) -> "Plan":
+        """The plan of an earlier search, but for what the user changed."""
+        earlier = {last.strategy: last.strategy_options, RegionOptions.name: last.region_options}
+        options = {
+            name: earlier.get(name, {}) | changed.get(name, {}) for name in earlier | changed
+        }
+        return cls.new(registry, strategy or last.strategy, options)
+
+    def run(
+        self,
+        fitted: Fitted,
+        *,
+        along: Sequence[int],
+        seed: int,
+        runner: Runner,
+        on_update: Callable[[Search], None] | None = None,
+    ) -> Search:
+        from transect.regions.search import search_regions
+
+        return search_regions(
+            fitted,
+            self.strategy,
+            self.regions,
+            along=along,
+            seed=seed,
+            runner=runner,
+            on_update=on_update,
+        )
