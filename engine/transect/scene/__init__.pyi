@@ -1,3 +1,11 @@
+from .colours import Theme as Theme
+from .colours import class_colour as class_colour
+from .colours import class_colours as class_colours
+from .colours import ink_on as ink_on
+from .colours import ramp as ramp
+from .colours import rgba as rgba
+from .colours import translucent as translucent
+from .frame import Area as Area
 from .frame import Axis as Axis
 from .frame import Change as Change
 from .frame import ColourBar as ColourBar
@@ -12,5 +20,14 @@ from .marks import Mark as Mark
 from .marks import Points as Points
 from .marks import Polygon as Polygon
 from .marks import Text as Text
+from .marks import rectangles as rectangles
+from .marks import segments as segments
+from .scales import zoomed as zoomed
+from .scene import Scene as Scene
+from .slices import Slice as Slice
+from .slices import Spots as Spots
+from .stage import Stage as Stage
 from .state import LayerState as LayerState
 from .state import ViewState as ViewState
+from .ticks import describe as describe
+from .ticks import round_ticks as round_ticks

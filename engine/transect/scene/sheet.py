@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
-from transect.scene.marks import Mark
+import numpy as np
+
+from transect.records import Array
+from transect.scene.marks import Mark, segments
 
 
 class Box(NamedTuple):
@@ -12,6 +15,20 @@ class Box(NamedTuple):
     top: float
     width: float
     height: float
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
+
+    def outline(self) -> Array:
+        """`Line.xy` for its four sides."""
+        across = np.array([self.left, self.right, self.right, self.left])
+        down = np.array([self.top, self.top, self.bottom, self.bottom])
+        return segments(across, down, np.roll(across, -1), np.roll(down, -1))
 
 
 class Plot(NamedTuple):

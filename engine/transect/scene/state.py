@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from transect.records import Record
 
 
@@ -9,7 +11,7 @@ class LayerState(Record):
     """What the user changed about a layer."""
 
     visible: bool = True
-    opacity: float = 1.0
+    opacity: float = Field(1.0, ge=0, le=1)
     options: dict[str, Any] = {}
 
 

@@ -1,0 +1,92 @@
+"""Fitting text into the room that there is."""
+
+import functools
+import unicodedata
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from transect.scene.colours import Theme
+from transect.scene.marks import Text
+
+Measure = Callable[[str, float, bool], float]
+"""(text, size, bold) -> width in logical pixels"""
+
+
+def estimate(text: str, size: float, bold: bool) -> float:
+    """A width that few fonts exceed, for use where there is no painter to ask."""
+    ems = sum(
+        1.0
+        if unicodedata.east_asian_width(c) in "WF" or c in "mwMW"
+        else 0.33
+        if c in " .,:;il|'"
+        else 0.64
+        for c in text
+    )
+    return ems * size * (1.12 if bold else 1)
+
+
+@functools.lru_cache(maxsize=4096)
+def text(words: str, x: float, y: float, colour: str, size: float, **style: Any) -> Text:
+    """A Text that is the same object each time, so that a painter can keep its picture of it."""
+    return Text(text=words, x=x, y=y, colour=colour, size=size, **style)
+
+
+class Pen(NamedTuple):
+    """The type sizes and colours of one sheet."""
+
+    measure: Measure
+    theme: Theme
+    size: float
+
+    @property
+    def small(self) -> float:
+        return self.size - 1
+
+    @property
+    def line(self) -> float:
+        """From one line of text to the next."""
+        return round(self.size * 1.4)
+
+    def width(self, words: str, size: float | None = None, bold: bool = False) -> float:
+        return _width(self.measure, words, size or self.size, bold)
+
+    def fit(self, words: str, room: float, size: float | None = None, bold: bool = False) -> str:
+        """The text, with its middle left out if it is too wide: long names differ at either end."""
+        if self.width(words, size, bold) <= room:
+            return words
+        fits, too_many = 0, min(len(words), max(1, int(room)))
+        while too_many - fits > 1:
+            kept = (fits + too_many) // 2
+            if self.width(_shortened(words, kept), size, bold) <= room:
+                fits = kept
+            else:
+                too_many = kept
+        return _shortened(words, fits) if fits else ""
+
+    def wrap(self, words: str, room: float, size: float | None = None) -> list[str]:
+        """Lines that fit. Text with double spaces breaks at those first, as a list should."""
+        gap = "  " if "  " in words else " "
+        space = self.width(f"x{gap}x", size) - self.width("xx", size)
+        lines: list[str] = []
+        used = room
+        for word in words.split(gap) if words else ():
+            width = self.width(word, size)
+            if lines and used + space + width <= room:
+                lines[-1] += gap + word
+                used += space + width
+            else:
+                lines += (
+                    self.wrap(word, room, size) if gap == "  " else [self.fit(word, room, size)]
+                )
+                used = width
+        return lines
+
+
+@functools.lru_cache(maxsize=16384)
+def _width(measure: Measure, words: str, size: float, bold: bool) -> float:
+    return measure(words, size, bold) if words else 0.0
+
+
+def _shortened(words: str, kept: int) -> str:
+    tail = kept // 3 if kept > 5 else 0
+    return words[: kept - tail].rstrip() + "…" + words[len(words) - tail :].lstrip()

@@ -1,0 +1,89 @@
+"""Marks that point out the findings on a profile or a plane."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from transect.plugin import Finding
+from transect.scene import (
+    Area,
+    Change,
+    Line,
+    Mark,
+    Polygon,
+    Slice,
+    Stage,
+    rectangles,
+    segments,
+    translucent,
+)
+
+_LANES = 3
+_LANE = 0.03  # of a panel's height
+
+
+class Marked(NamedTuple):
+    under: tuple[Mark, ...] = ()
+    over: tuple[Mark, ...] = ()
+    areas: tuple[Area, ...] = ()
+
+
+def lies_on(stage: Stage, finding: Finding, free: tuple[int, ...]) -> bool:
+    """Whether a slice along the `free` inputs passes through a finding."""
+    spans = np.array([column.high - column.low for column in stage.inputs])
+    apart = np.abs(stage.at - finding.at) > 1e-3 * spans
+    return finding.input in free and not np.delete(apart, free).any()
+
+
+def caption(stage: Stage) -> list[str]:
+    """The chosen finding's sentence, for as long as it is chosen."""
+    return [stage.finding.text] if stage.finding else []
+
+
+def mark_findings(stage: Stage, cut: Slice, input: int) -> Marked:
+    """A bar at the foot of a profile for each finding, and a band where the profile is its own."""
+    findings = stage.search.findings if stage.search else ()
+    own = [(i, finding) for i, finding in enumerate(findings) if finding.input == input]
+    own.sort(key=lambda pair: pair[0] != stage.state.finding)
+    own = sorted(own[:_LANES], key=lambda pair: pair[0])
+    colour, axis = stage.theme.highlight, cut.y_axis
+    under, over, areas = [], [], []
+    for lane, (index, finding) in enumerate(own):
+        left, right = _ends(stage, finding)
+        here = lies_on(stage, finding, (input,))
+        if here and (index == stage.state.finding or not under):
+            band = rectangles(left, right, axis.low, axis.high)
+            under = [Polygon(corners=band, colour=translucent(colour, 0.17))]
+        height = axis.at(_LANE * (lane + 0.6))
+        hue = translucent(colour, 1 if here else 0.55)
+        over.append(Line(xy=segments(left, height, right, height), colour=hue, width=4))
+        place = dict(zip(cut.at, finding.at, strict=True))
+        areas.append(
+            Area(
+                extent=(left, right, axis.at(_LANE * lane), axis.at(_LANE * (lane + 1.1))),
+                tip=finding.text,
+                click=Change(fields={"finding": index, "at": place}),
+            )
+        )
+    return Marked(tuple(under), tuple(over), tuple(areas))
+
+
+def mark_chosen(stage: Stage, x: int, y: int) -> list[Mark]:
+    """The chosen finding's interval, where it lies in the plane of x and y."""
+    finding = stage.finding
+    if not finding or not lies_on(stage, finding, (x, y)):
+        return []
+    low, high = _ends(stage, finding)
+    if finding.input == x:
+        xy = segments(low, finding.at[y], high, finding.at[y])
+    else:
+        xy = segments(finding.at[x], low, finding.at[x], high)
+    return [
+        Line(xy=xy, colour=stage.theme.ink, width=5.5),
+        Line(xy=xy, colour=stage.theme.highlight, width=3.5),
+    ]
+
+
+def _ends(stage: Stage, finding: Finding) -> tuple[float, float]:
+    spare = 0.4 if stage.inputs[finding.input].levels else 0
+    return finding.low - spare, finding.high + spare

@@ -1,0 +1,115 @@
+"""A panel for each input: the response along it, a cursor to drag, and its findings."""
+
+import math
+
+import numpy as np
+
+from transect.scene import (
+    Drag,
+    Frame,
+    Key,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Slice,
+    Stage,
+    describe,
+    segments,
+)
+
+from . import Profiles
+from .findings import Marked, caption, mark_findings
+
+
+def draw_profiles(stage: Stage, options: Profiles) -> Frame:
+    shown = _page(stage, options)
+    cuts = stage.cuts([(i, None) for i in shown], resolution=options.resolution)
+    prediction = predicted(stage)
+    panels = [
+        profile_panel(stage, cut, i, prediction, options.findings)
+        for i, cut in zip(shown, cuts, strict=True)
+    ]
+    notes = []
+    if len(shown) < len(stage.inputs):
+        order = ", by rank" if stage.search and stage.search.ranking else ""
+        notes.append(f"{len(shown)} of {len(stage.inputs)} inputs are shown{order}.")
+    return stage.frame(
+        panels,
+        flow=True,
+        title=headline(stage, prediction),
+        subtitle=stage.held(shown),
+        keys=profile_keys(stage, panels),
+        notes=[*caption(stage), *notes, *caveats(stage)],
+    )
+
+
+def profile_panel(
+    stage: Stage, cut: Slice, input: int, prediction: dict[str, np.ndarray], findings: bool = True
+) -> Panel:
+    """A profile with the cursor, which a drag moves."""
+    marked = mark_findings(stage, cut, input) if findings else Marked()
+    value, axis, theme = stage.at[input], cut.y_axis, stage.theme
+    cursor: list[Mark] = [
+        Line(xy=segments(value, axis.low, value, axis.high), colour=theme.cursor, dashed=True)
+    ]
+    if not cut.classes:
+        place = [(value, prediction["mean"][0, 0])]
+        cursor.append(Points(xy=place, rgba=theme.cursor, size=8, edge=theme.background))
+    return stage.panel(
+        cut,
+        under=marked.under,
+        over=[*marked.over, *cursor],
+        x=cut.x_axis.replace(reading=cut.x_input.format(value)),
+        grid="y",
+        drag=Drag(x=cut.x_input.name),
+        areas=marked.areas,
+    )
+
+
+def profile_keys(stage: Stage, panels: list[Panel]) -> list[Key]:
+    keys = [Key(label="current value", colour=stage.theme.cursor, glyph="dashed")]
+    if any(panel.areas for panel in panels):
+        keys.append(Key(label="finding", colour=stage.theme.highlight))
+    return keys
+
+
+def predicted(stage: Stage) -> dict[str, np.ndarray]:
+    """The model's answer where the inputs stand."""
+    return stage.fitted.predict(stage.at[None])
+
+
+def headline(stage: Stage, prediction: dict[str, np.ndarray]) -> str:
+    """That answer in words."""
+    target, mean, axis = stage.target, prediction["mean"][0], stage.scales.bar.axis
+    if not np.isfinite(mean).all():
+        return f"{target.name}: the model gives no answer here"
+    if target.levels:
+        words = f"{target.levels[mean.argmax()]}, with probability {mean.max():.0%}"
+    else:
+        words = f"{describe(axis, mean[0])} {target.unit}".rstrip()
+    if np.isfinite(prediction["low"][0]):
+        low, high = (describe(axis, prediction[end][0]) for end in ("low", "high"))
+        words += f" (90% interval {low} to {high})"
+    return f"{target.name}: {words}" + ("" if prediction["on_data"][0] else ", no data near")
+
+
+def caveats(stage: Stage) -> list[str]:
+    """What a profile lacks, and why."""
+    notes = []
+    if stage.fitted.ensemble.size < 2:
+        notes.append("A lone model has no agreement to show.")
+    if not stage.target.levels and not stage.fitted.interval:
+        few = "Too few" if stage.fitted.held_out else "No"
+        notes.append(f"{few} rows were held out, so there is no interval.")
+    return notes
+
+
+def _page(stage: Stage, options: Profiles) -> list[int]:
+    """The inputs of one page by rank, and always that of the chosen finding."""
+    pages = math.ceil(len(stage.inputs) / options.panels)
+    first = (min(options.page, pages) - 1) * options.panels
+    shown = stage.ranked[first : first + options.panels]
+    if stage.finding and stage.finding.input not in shown:
+        shown[-1] = stage.finding.input
+    return shown
