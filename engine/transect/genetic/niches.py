@@ -48,7 +48,7 @@ def nearest_better(fitness: Array, distances: Array) -> tuple[Array, Array]:
 
 
 def distinct(fitness: Array, distances: Array, apart: float, count: int | None = None) -> Array:
-    """Best first, those farther than `apart` from each fitter one chosen, given distances (n, n)."""
+    """Best first, those over `apart` from each fitter one chosen, given distances (n, n)."""
     chosen: list[int] = []
     free = np.ones(len(fitness), bool)
     for each in fittest(fitness):

@@ -17,6 +17,14 @@ class Generation(NamedTuple):
     fitness: Array
     """(chromosomes,)"""
 
+    def take(self, which: Array | slice) -> "Generation":
+        """Some of the chromosomes."""
+        return Generation(self.genes[which], self.fitness[which])
+
+    def join(self, other: "Generation") -> "Generation":
+        """These chromosomes, then the other's."""
+        return Generation(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
+
 
 def euclidean(a: Array, b: Array) -> Array:
     """The distance (...) between chromosomes (..., genes), which broadcast."""
@@ -38,19 +46,25 @@ class Problem:
     starts: Array | None = None
     """(chromosomes, genes): good places to begin, in random order."""
     budget: int = 5000
-    """How many chromosomes a strategy may evaluate."""
+    """How many chromosomes to evaluate, for a strategy whose options do not fix that."""
     repair: Callable[[Array], Array] | None = None
     """Turns chromosomes inside the bounds into ones that can exist. See `legal`."""
     grain: Array | None = None
     """(genes,): the least change that has an effect. It is inf where values have no order."""
     solve: Callable[[Array], Generation] | None = None
-    """As `fitness`, but it first sets the last `solved` genes to their best values, at no cost."""
-    solved: int = 0
+    """As `fitness`, but it first sets some genes to their best values, at no further cost."""
+    free: Array | None = None
+    """The indices of the genes that are still worth varying when `solve` is used."""
 
     def legal(self, genes: Array) -> Array:
         """The nearest chromosomes (chromosomes, genes) that can exist."""
         inside = np.clip(genes, self.low, self.high)
         return self.repair(inside) if self.repair else inside
+
+    def steps(self, share: float | Array) -> Array:
+        """(..., genes): a share of each gene's range, but no less than has an effect."""
+        span = self.high - self.low
+        return np.clip(share * span, 0 if self.grain is None else self.grain, span)
 
     def first(self, size: int, rng: np.random.Generator) -> Array:
         """(size, genes): the starts, and random chromosomes where those are too few."""

@@ -28,6 +28,8 @@ class Finding(Record):
     main: bool
     """Whether it is one of the few that the terminal, the report and the timeline lead with."""
     text: str
+    depends_on: int | None = None
+    """The other input that makes the difference, where the input acts otherwise elsewhere."""
 
 
 class Share(Record):

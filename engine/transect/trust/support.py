@@ -90,9 +90,11 @@ class Support(Record):
         """Points (..., inputs) in standard deviations from the typical row, which fills gaps."""
         return _standardise(points, self.typical, self.scale)
 
-    def squared_gaps(self, a: Array, b: Array) -> Array:
-        """(..., inputs): each input's part of the squared distance between standardised points."""
-        return np.minimum((a - b) ** 2, _caps(self.nominal))
+    def squared_gaps(
+        self, a: Array, b: Array | float, inputs: Array | slice = slice(None)
+    ) -> Array:
+        """Each input's part of the squared distance between standardised values (..., inputs)."""
+        return np.minimum((a - b) ** 2, _caps(self.nominal[inputs]))
 
     def on_data(self, points: Array) -> Array:
         """(points,) bool for points (points, inputs)."""

@@ -1,0 +1,143 @@
+"""From the chromosomes that a search leaves to findings that are checked and distinct."""
+
+import numpy as np
+
+from transect.genetic import distinct
+from transect.records import Array
+from transect.regions.checks import NEAREST, Witnesses, confirms, tells_apart, witnesses
+from transect.regions.context import contexts
+from transect.regions.evidence import Evidence, Trial
+from transect.regions.line import Line
+from transect.regions.region import Region, parting, regions_at, shared
+from transect.regions.results import Finding, History
+from transect.regions.sentences import sentence
+
+LEAST_HEIGHT = 0.03  # in standard deviations of the target
+LEAST_FITNESS = 0.03  # as a share of the best along the same input
+MOST_MAIN = 8
+
+
+def find(line: Line, history: History, trial: Trial, evidence: Evidence) -> list[Finding]:
+    """The findings along one input, the fittest first."""
+    checked = line.fitted.held_out is not None
+    least = LEAST_HEIGHT * np.sqrt(trial.variance)
+    regions = regions_at(line, _candidates(line, history, checked), with_legs=checked)
+    regions = [region for region in regions if region.height > max(least, region.blur)]
+    rows: dict[Region, Witnesses] = {}
+    if checked and regions:
+        rows = _confirmed(line, regions, trial, evidence)
+        regions = list(rows)
+    kept, rivals = _distinct(line, regions, rows)
+    if not kept:
+        return []
+
+    def backed(region: Region, moved: Region) -> bool:
+        if checked:
+            (rows[moved],) = witnesses(trial, line, evidence.importance, [moved], NEAREST[2])
+        return _differ(line, region, moved, rows)
+
+    found = []
+    told = contexts(line, kept, rivals, evidence.ranked("real", "grouped", "unchecked"), backed)
+    for region, context in zip(kept, told, strict=True):
+        low, high = line.xs[region.samples[region.ends]]
+        start, end = region.curve[region.ends]
+        near = line.rows_near(region.at, low, high)
+        found.append(
+            Finding(
+                input=line.index,
+                low=low,
+                high=high,
+                at=tuple(region.at.tolist()),
+                output=region.output,
+                start=start,
+                end=end,
+                shape=region.shape,
+                spread=region.spread,
+                rows_near=near,
+                fitness=region.fitness,
+                checked=checked,
+                main=False,
+                text=sentence(line, region, context, near),
+                depends_on=context.decisive,
+            )
+        )
+    return found
+
+
+def rank(findings: list[Finding], evidence: Evidence) -> tuple[Finding, ...]:
+    """The fittest first, with the main ones marked.
+
+    Those are the best along each important input, and then any in which it acts in another way.
+    """
+    by_fitness = sorted(findings, key=lambda finding: (-finding.fitness, finding.input))
+    leads = {finding.input: finding for finding in reversed(by_fitness)}
+    main = [leads[j] for j in evidence.ranked() if j in leads][:MOST_MAIN]
+    for finding in by_fitness:
+        alike = [each for each in main if each.input == finding.input]
+        new = all(_story(each) != _story(finding) for each in alike)
+        if len(main) < MOST_MAIN and alike and new and finding.fitness > alike[0].fitness / 5:
+            main.append(finding)
+    return tuple(each.replace(main=any(each is m for m in main)) for each in by_fitness)
+
+
+def _story(finding: Finding) -> tuple[int, str, bool]:
+    return finding.output, finding.shape, finding.shape == "differs" and finding.end > finding.start
+
+
+def _candidates(line: Line, history: History, checked: bool) -> Array:
+    """(profiles, inputs): the last generation, and in case the rows refute those, plainer places."""
+    ats = _spaced(line, history, -1, 12 if checked else 24)
+    if checked:
+        ats = np.concatenate([ats, _spaced(line, history, 0, 3), line.space.central[:3]])
+    ats[:, line.index] = 0
+    return ats[np.sort(np.unique(ats, axis=0, return_index=True)[1])]
+
+
+def _spaced(line: Line, history: History, generation: int, count: int) -> Array:
+    """The fittest of a generation, without the near copies of which a population is full."""
+    known = ~np.isnan(history.fitness[generation])
+    ats = history.at[generation, known]
+    genes = line.space.genes(ats)[:, line.others]
+    distances = np.array([np.linalg.norm(genes - each, axis=1) for each in genes])
+    return ats[distinct(history.fitness[generation, known], distances, 0.05, count)]
+
+
+def _confirmed(
+    line: Line, regions: list[Region], trial: Trial, evidence: Evidence
+) -> dict[Region, Witnesses]:
+    """The regions that held-out rows back. A faint effect gets a second look, with more rows."""
+    passed: dict[Region, Witnesses] = {}
+    for most, some in ((NEAREST[2], regions), (NEAREST[-1], regions[:8])):
+        rows = witnesses(trial, line, evidence.importance, some, most)
+        passed = {r: each for r, each in zip(some, rows, strict=True) if confirms(each, line, r)}
+        if passed or len(trial.x) <= most:
+            break
+    return passed
+
+
+def _distinct(
+    line: Line, regions: list[Region], rows: dict[Region, Witnesses]
+) -> tuple[list[Region], list[Region | None]]:
+    """The regions that each tell a new story, and for each the earlier one on the same stretch."""
+    kept: list[Region] = []
+    rivals: list[Region | None] = []
+    for region in regions:
+        if len(kept) == line.options.most or region.fitness < LEAST_FITNESS * regions[0].fitness:
+            break
+        if all(_differ(line, earlier, region, rows) for earlier in kept):
+            rivals.append(next((earlier for earlier in kept if shared(earlier, region)), None))
+            kept.append(region)
+    return kept, rivals
+
+
+def _differ(line: Line, a: Region, b: Region, rows: dict[Region, Witnesses]) -> bool:
+    if (overlap := shared(a, b)) is None:
+        return True
+    in_a, in_b = overlap
+    output = parting(a, b, in_a, in_b)
+    if output is None or not rows:
+        return output is not None
+    xs, of_a, of_b = line.xs[a.samples[in_a]], a.mean[in_a, output], b.mean[in_b, output]
+    return tells_apart(rows[a], xs, of_a, of_b, output) and tells_apart(
+        rows[b], xs, of_b, of_a, output
+    )

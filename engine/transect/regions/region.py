@@ -1,0 +1,174 @@
+"""A region with its curves: its shape, and whether it tells another story than a second one."""
+
+import dataclasses
+import functools
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from transect.records import Array
+from transect.regions.line import Curves, Line, best_intervals, spread_samples
+from transect.regions.results import Shape
+
+TURN = 0.15, 0.3  # of the height: a smaller reversal never counts, and a larger one always does
+# Of the height: how far two curves must part. A lone model has no members to set a wider bar.
+APART, APART_ALONE = 0.04, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Some samples of one profile. Curves are in the target's units."""
+
+    at: Array
+    samples: Array
+    """Rising indices into the line's `xs`."""
+    members: Array
+    """(members, samples, outputs)"""
+    mean: Array
+    """(samples, outputs)"""
+    output: int
+    fitness: float
+    unordered: bool
+
+    @property
+    def curve(self) -> Array:
+        return self.mean[:, self.output]
+
+    @functools.cached_property
+    def height(self) -> float:
+        return float(np.ptp(self.curve))
+
+    @property
+    def spread(self) -> float | None:
+        """The mean gap from the lowest member to the highest."""
+        gap = np.ptp(self.members[..., self.output], axis=0).mean()
+        return float(gap) if len(self.members) > 1 else None
+
+    @functools.cached_property
+    def blur(self) -> float:
+        """How far the members differ in the curve's form, whatever their level."""
+        return float(centred_gap(self.members)[self.output])
+
+    @property
+    def ends(self) -> list[int]:
+        """Where among `samples` the sentence begins and ends."""
+        if self.unordered:
+            return sorted([int(self.curve.argmin()), int(self.curve.argmax())])
+        return [0, len(self.samples) - 1]
+
+    @functools.cached_property
+    def turns(self) -> list[int]:
+        """The first sample, each peak or trough that the members leave no doubt of, and the last."""
+        least = float(np.clip(self.blur, *(share * self.height for share in TURN)))
+        return self.ends if self.unordered else turning_points(self.curve, least)
+
+    @property
+    def shape(self) -> Shape:
+        if self.unordered:
+            return "differs"
+        if len(self.turns) > 3:
+            return "waves"
+        rising = self.curve[self.turns[1]] > self.curve[0]
+        if len(self.turns) == 3:
+            return "peaks" if rising else "dips"
+        return "rises" if rising else "falls"
+
+    @property
+    def legs(self) -> list[slice]:
+        """The stretches from one turn to the next."""
+        return [slice(first, last + 1) for first, last in itertools.pairwise(self.turns)]
+
+    def sketch(self, count: int) -> Array:
+        """A few places among `samples` that span the region."""
+        if self.unordered:
+            return np.resize(self.ends, count)
+        return spread_samples(np.ones((1, len(self.samples)), bool), count)[0]
+
+
+def centred(curves: Array) -> Array:
+    """Curves (..., samples, outputs), each less its mean."""
+    return curves - curves.mean(-2, keepdims=True)
+
+
+def centred_gap(members: Array) -> Array:
+    """(..., outputs): the mean gap between centred members (members, ..., samples, outputs)."""
+    return np.ptp(centred(members), axis=0).mean(-2)
+
+
+def turning_points(curve: Array, least: float) -> list[int]:
+    """The ends of a curve, and between them each extreme that it then leaves by over `least`."""
+    values = curve.tolist()
+    turns, direction, top, bottom = [0], 0, 0, 0
+    for i, value in enumerate(values):
+        top = i if value > values[top] else top
+        bottom = i if value < values[bottom] else bottom
+        if direction >= 0 and values[top] - value > least:
+            turns += [top] * abs(direction)
+            direction, bottom = -1, i
+        elif direction <= 0 and value - values[bottom] > least:
+            turns += [bottom] * abs(direction)
+            direction, top = 1, i
+    return [*turns, len(values) - 1]
+
+
+def shared(a: Region, b: Region) -> tuple[Array, Array] | None:
+    """Where among the samples of each they overlap, or None if that is under half of the shorter."""
+    _, in_a, in_b = np.intersect1d(a.samples, b.samples, assume_unique=True, return_indices=True)
+    enough = max(2, min(len(a.samples), len(b.samples)) / 2)
+    return (in_a, in_b) if len(in_a) >= enough else None
+
+
+def parting(a: Region, b: Region, in_a: Array, in_b: Array) -> int | None:
+    """The output whose centred curves differ by more than the members do, if there is one."""
+    difference = centred(a.mean[in_a]) - centred(b.mean[in_b])
+    blur = (centred_gap(a.members[:, in_a]) + centred_gap(b.members[:, in_b])) / 2
+    least = (APART if len(a.members) > 1 else APART_ALONE) * max(a.height, b.height)
+    apart = (np.abs(difference).mean(0) > blur) & (np.ptp(difference, axis=0) > least)
+    return next((output for output in (b.output, a.output) if apart[output]), None)
+
+
+def regions_at(line: Line, ats: Array, with_legs: bool) -> list[Region]:
+    """The best interval of each profile, the fittest first.
+
+    The first profile also gives the best in each of its other stretches of data. `with_legs` adds
+    the largest leg of each curve that turns, to fall back on if the turn is not confirmed.
+    """
+    curves = line.curves(ats, line.supported(ats))
+    outputs, mean, gap = line.response(curves)
+    found = []
+    for i, at in enumerate(ats):
+        profile = Curves(curves.members[:, i], curves.mean[i], curves.known[i])
+        region = functools.partial(_region, line, at, profile, int(outputs[i]))
+        one = mean[[i]], gap[[i]], curves.known[[i]]
+        if line.unordered:
+            found.append(region(np.flatnonzero(profile.known), line.contrasts(*one)[1][0]))
+            continue
+        table = line.intervals(*one)
+        stretch = np.cumsum(~profile.known)
+        for _ in range(line.options.most if i == 0 else 1):
+            ((first, last),), (score,) = best_intervals(table)
+            if score <= 0:
+                break
+            best = region(np.arange(first, last + 1), score)
+            found.append(best)
+            if with_legs and len(best.legs) > 1:
+                leg = best.samples[max(best.legs, key=lambda leg: np.ptp(best.curve[leg]))]
+                found.append(region(leg, table[0, leg[0], leg[-1]]))
+            table[0, stretch == stretch[first]] = 0
+    found = [dataclasses.replace(r, at=_inside(line, r)) for r in found if r.fitness > 0]
+    return sorted(found, key=lambda region: -region.fitness)
+
+
+def _region(
+    line: Line, at: Array, profile: Curves, output: int, samples: Array, fitness: float
+) -> Region:
+    members, mean = profile.members[:, samples], profile.mean[samples]
+    return Region(at, samples, members, mean, output, float(fitness), line.unordered)
+
+
+def _inside(line: Line, region: Region) -> Array:
+    at = region.at.copy()
+    middle = region.ends[0] if region.unordered else len(region.samples) // 2
+    at[line.index] = line.xs[region.samples[middle]]
+    return at
