@@ -1,4 +1,7 @@
 from . import formula as formula
+from .bagging import Bagged as Bagged
+from .bagging import Coded as Coded
+from .bagging import Member as Member
 from .coding import Coding as Coding
 from .components import Component as Component
 from .components import FeatureSelector as FeatureSelector

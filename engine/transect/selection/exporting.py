@@ -28,7 +28,7 @@ def export_tables(selection: Selection, folder: Path, force: bool) -> list[Path]
         for path, each in zip(paths, selection.sets, strict=True):
             if not force and path.exists() and path.read_bytes() != content(each):
                 raise TransectError(
-                    f"{path} exists and holds something else. Choose another folder, or add --force."
+                    f"{path} holds something else. Choose another folder, or add --force."
                 )
         folder.mkdir(parents=True, exist_ok=True)
         for path, each in zip(paths, selection.sets, strict=True):

@@ -9,7 +9,7 @@ from transect.plugin import Array
 from transect_plugins.dominant.correlation import TINY, Moments, features_of, unexplained
 
 ALIKE = 0.3
-"""Of two columns less correlated than this, one alone gives over a third of the pair's R squared."""
+"""Of two columns less correlated than this, one alone gives a third of the pair's R squared."""
 PAIRS = 20_000
 EMPTY = -1
 

@@ -55,33 +55,41 @@ class Trial:
         return []
 
     def on_changes(self, output: int, inputs: Sequence[int], significance: float) -> list[int]:
-        """The inputs whose row-to-row changes go with the output's, where that is a series.
+        """The inputs that do not merely drift with the output, where that is a series.
 
-        Two series that drift correlate by chance, on held-out rows too. The search saw most of
-        these changes, so the test allows for every set that it could have picked.
+        Two series that drift correlate by chance, on held-out rows too. So an input must stand out
+        on the few independent rows that the two amount to, or else on their row-to-row changes.
+        The search saw most of these rows, so the tests allow for all that it could have picked.
         """
         kept = list(inputs)
-        series = _persistence(self.features.take([output])[0]) > SERIAL
-        if self.order == "none" or not (series or self.order == "rows"):
+        if not self._is_series(output):
             return kept
-        columns = self.features.allowed.sum()
+        columns = float(self.features.allowed.sum())
+        alarm = FALSE_ALARM / len(self.features.outputs)
         while kept:
             values, starts = self.features.take([*kept, output])
             doubted = [
-                i for i in range(len(kept)) if not self._merely_sorted(output, kept, kept[i])
+                i
+                for i, column in enumerate(kept)
+                if _series_chance(values, starts, [i]) > alarm / columns
+                and not self._merely_sorted(output, kept, column)
             ]
             if not doubted:
                 return kept
             changes = np.diff(values, axis=0)
-            echo = max(_persistence(changes[:, starts[-2] :]), 0) ** 2
-            test = _Test(changes, starts, (1 - echo) / (1 + echo))
-            chances = [test.chance([i]) for i in doubted]
-            if max(chances) <= significance / columns:
-                choices = len(self.features.outputs) * float(columns) ** len(doubted)
-                if test.chance(doubted) <= FALSE_ALARM / choices:
-                    return kept
+            chances = [_series_chance(changes, starts, [i]) for i in doubted]
+            together = _series_chance(changes, starts, doubted) * columns ** len(doubted)
+            if max(chances) * columns <= significance and together <= alarm:
+                return kept
             del kept[doubted[np.argmax(chances)]]
         return []
+
+    def _is_series(self, output: int) -> bool:
+        if self.order != "auto":
+            return self.order == "rows"
+        values = self.features.take([output])[0]
+        classes = values.shape[1] > 1 or len(np.unique(values)) <= 3  # a third value may be NaN
+        return _persistence(values) > SERIAL and not (classes and self.features.in_order[output])
 
     def _merely_sorted(self, output: int, inputs: list[int], column: int) -> bool:
         """Whether sorting by this input or by the output is all that makes them a series."""
@@ -141,10 +149,25 @@ def _held_out_r(values: Array, inputs: int, held_out: Array) -> float | None:
     return float(np.clip(1 - np.linalg.det(scaled.T @ scaled), 0, 1) ** 0.5)
 
 
+def _series_chance(values: Array, starts: Array, among: list[int]) -> float:
+    """`_Test.chance`, on as many rows as the series amount to by Bartlett's formula."""
+    echoes = _autocorrelations(values)
+    given = np.concatenate([np.arange(starts[i], starts[i + 1]) for i in among])
+    shared = (echoes[:, given].T @ echoes[:, starts[-2] :]).max()
+    return _Test(values, starts, 1 / (1 + 2 * max(shared, 0))).chance(among)
+
+
 def _persistence(values: Array) -> float:
     """The largest correlation of a feature of values (rows, features) with its previous row."""
-    steps = np.hstack([values[:-1], values[1:]])
-    steps = steps[~np.isnan(steps).any(axis=1)]
-    if len(steps) < SPARE_ROWS:
-        return 0.0
-    return float(correlations(steps).diagonal(values.shape[1]).max())
+    return float(_autocorrelations(values)[:1].max(initial=0))
+
+
+def _autocorrelations(values: Array) -> Array:
+    """(lags, features) from lag 1 to a quarter of the complete rows of values (rows, features)."""
+    values = values[~np.isnan(values).any(axis=1)]
+    if len(values) < 4:
+        return np.zeros((0, values.shape[1]))
+    length = 1 << (2 * len(values)).bit_length()
+    power = np.abs(np.fft.rfft(values - values.mean(axis=0), length, axis=0)) ** 2
+    sums = np.fft.irfft(power, axis=0)[: len(values) // 4 + 1]
+    return sums[1:] / np.maximum(sums[0], TINY)

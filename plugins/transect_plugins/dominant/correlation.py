@@ -66,7 +66,7 @@ def features_of(starts: Array, columns: Array) -> Array:
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
 def _last_pivots(matrix: Array, order: Array, count: int) -> float:
-    """The product of the last squared pivots of a Cholesky factor, which skips repeated features."""
+    """The product of a Cholesky factor's last squared pivots. It skips repeated features."""
     factor = np.empty((len(order), len(order)))
     product = 1.0
     for i in range(len(order)):

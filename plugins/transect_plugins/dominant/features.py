@@ -100,8 +100,8 @@ class Features:
 def _check_width(features: int) -> None:
     if features > MOST_FEATURES:
         raise TransectError(
-            f"The search takes at most {MOST_FEATURES:,} columns, counting a category once for each "
-            f"level, and this table has {features:,} or more. Leave some out with --exclude."
+            f"The search takes at most {MOST_FEATURES:,} columns, counting a category once for "
+            f"each level, and this table has {features:,} or more. Leave some out with --exclude."
         )
 
 

@@ -1,4 +1,4 @@
-"""The default search: a small population for each output, whose children climb before they compete."""
+"""The default search: a small population for each output, whose children climb first."""
 
 from __future__ import annotations
 

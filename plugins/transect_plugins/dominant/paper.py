@@ -27,7 +27,7 @@ OUT, PREDICTOR, OUTPUT = 0, 1, 2
 
 
 class Genome:
-    """A gene for each column: 0, 1 or 2, or with named outputs a bit, of which one output's is set."""
+    """A gene for each column: 0, 1 or 2. With named outputs it is a bit, set for one of them."""
 
     def __init__(self, allowed: Array) -> None:
         self.allowed = allowed
