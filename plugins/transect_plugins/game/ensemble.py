@@ -1,12 +1,15 @@
 """Bagged GAME networks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 
-from transect.plugin import Array, Column, Ensemble, Prediction, Stored, Training
-from transect_plugins.game.network import Network
+from transect.plugin import Array, Column, Ensemble, Node, Prediction, Stored, Training, formula
+from transect_plugins.game import readings
+from transect_plugins.game.lanes import padded
+from transect_plugins.game.plane import ALONG_X, ALONG_Y, evaluate_plane
+from transect_plugins.game.network import Network, given_nodes
 from transect_plugins.game.source import Game
 from transect_plugins.game.tape import Tape
 from transect_plugins.game.units import Linear, Logarithm, Unit
@@ -60,6 +63,31 @@ class GameEnsemble(Ensemble):
             for member, response in zip(self.members, responses, strict=True):
                 response[first : first + _BATCH] = member.predict(self.tape, batch).T
         return Prediction(responses, responses.mean(0))
+
+    def grid(self, at: Array, x: int, xs: Array, y: int, ys: Array) -> Prediction:
+        across = padded(len(xs))
+        lines = np.full((across + len(ys), len(at)), at, float, order="F")
+        lines[: len(xs), x], lines[across:, y] = xs, ys
+        axes = np.zeros(len(at), np.int64)
+        axes[x], axes[y] = ALONG_X, ALONG_Y
+        responses = self._room(len(xs) * len(ys))
+        for member, response in zip(self.members, responses, strict=True):
+            given, follows = given_nodes(member.coding, lines), axes[member.coding.column]
+            scores = evaluate_plane(member.net, self.tape, given, follows, len(xs), len(ys))
+            response[:] = member.respond(scores).reshape(len(scores), -1).T
+        return Prediction(responses, responses.mean(0))
+
+    def graph(self, member: int) -> list[Node]:
+        return readings.graph(self.members[member], self.inputs, self.target, self.names)
+
+    def usage(self) -> Array:
+        credit = np.sum([readings.usage(each, len(self.inputs)) for each in self.members], axis=0)
+        return credit / credit.sum() if credit.any() else np.full(len(credit), 1 / len(credit))
+
+    def formula(self, style: formula.Style) -> str:
+        page = formula.Formula(self.inputs, self.target)
+        members = enumerate(self.members, 1)
+        return page.write(style, [readings.write(each, self.tape, page, i) for i, each in members])
 
     def _room(self, points: int) -> Array:
         return np.empty((self.size, points, max(len(self.target.levels), 1)))

@@ -10,14 +10,14 @@ from transect_plugins.game.trials import Candidates, Residue, try_out
 MOST_SOURCES = 8
 STEPS = 3
 """Gauss-Newton steps in a candidate's trial."""
-PRICE = 1.0
+PRICE = 0.0
 """Of each weight, in log-likelihood."""
 APART = 0.3
 SHARPNESS = (0.5, 4.0)
 FRESH = 0.25
 EXCHANGE = 0.2
-FAN = 0.4
-LAST = 0.0
+FAN = 0.25
+LAST = -1e9
 
 
 class Evolution:

@@ -20,10 +20,10 @@ from transect_plugins.game.trials import Candidates, Residue
 
 JUDGING_SHARE = 0.2
 TRIAL_ROWS = 2048
-PATIENCE = 3
+PATIENCE = 2
 ROUNDS = 2
 FINAL = 3
-SLACK = 0.0
+SLACK = 1.0
 WIDTH = (3, 0.3)
 MOST_WEIGHTS = 600
 EXTRA = 0

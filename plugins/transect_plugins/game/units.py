@@ -70,12 +70,12 @@ class Sine(Unit):
 
 
 class Exponential(Unit):
-    """exp(u): growth or decay."""
+    """exp(u), up to a ceiling: growth or decay."""
 
     name = "exponential"
 
     def expression(self, u: formula.Term, v: formula.Term) -> formula.Term:
-        return formula.exp(formula.minimum(0.5 * u, 4))
+        return formula.exp(formula.minimum(u, 3) - 2)
 
 
 class Rational(Unit):
