@@ -34,7 +34,9 @@ from .reexports import Table as Table
 from .reexports import checkpoint as checkpoint
 from .reexports import draw_bags as draw_bags
 from .reexports import filled as filled
+from .reexports import find_column as find_column
 from .reexports import task_rng as task_rng
+from .reexports import to_frame as to_frame
 from .reexports import twin_groups as twin_groups
 from .reexports import unknown as unknown
 from .registry import Registry as Registry

@@ -118,7 +118,7 @@ class FunctionLayer(Layer):
 
     @abstractmethod
     def draw(self, cut: Slice) -> Drawing:
-        """Marks in the table's units. `cut.y` is None on a profile, whose y axis is the response."""
+        """Marks in the table's units. On a profile, `cut.y` is None and the response is up."""
 
 
 class SpotsLayer(Layer):

@@ -41,6 +41,10 @@ class Ensemble(ABC):
         cell or an unknown level is NaN.
         """
 
+    def choose(self, points: Array, mean: Array) -> Array:
+        """(points,): the class that it decides on, given its probabilities there."""
+        return mean.argmax(axis=1)
+
     def store(self) -> Stored | None:
         """What the source's `restore` needs, or None where it cannot be stored safely."""
         return None

@@ -1,7 +1,5 @@
 """A smaller search for a user's model that is slow."""
 
-
-
 from transect.session.searching import Options, Plan
 from transect.trust.fitted import Fitted
 

@@ -49,13 +49,14 @@ def _predict(fitted: Fitted, table: Table) -> dict[str, Array]:
     outputs = len(fitted.classes) or 1
     whole = {name: np.empty(len(table.values)) for name in ("low", "high", "spread")}
     whole |= {"mean": np.empty((len(table.values), outputs)), "on_data": ~table.unseen}
+    whole["best"] = np.empty(len(table.values), int)
     for start in range(0, len(table.values), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         for name, values in fitted.predict(table.values[rows]).items():
             whole[name][rows] = values
     mean = whole["mean"]
     if fitted.classes:
-        answer = {"prediction": np.array(fitted.classes, object)[mean.argmax(axis=1)]}
+        answer = {"prediction": np.array(fitted.classes, object)[whole["best"]]}
         answer |= {f"p_{name}": mean[:, index] for index, name in enumerate(fitted.classes)}
     else:
         answer = {"prediction": mean[:, 0], "low": whole["low"], "high": whole["high"]}

@@ -243,7 +243,7 @@ class Session:
         return Step(state=state, frame=self.frame(state), caption=caption, search=number)
 
     def live(self, step: Step) -> ViewState:
-        """The state in which to carry on from a step, whose finding a later search may have dropped."""
+        """The state in which to carry on from a step. A later search renumbers the findings."""
         current = step.search == self.analysis(step.state.target).search_number
         return step.state if current else step.state.replace(finding=None)
 

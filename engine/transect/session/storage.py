@@ -12,7 +12,7 @@ from transect.session.contents import Contents
 
 
 def write_session(path: Path, contents: Contents, ensembles: Mapping[str, Ensemble]) -> None:
-    """Arrays that came from a file go back as they came, whether or not a plugin could read them."""
+    """Arrays from a file go back as they came, whether or not a plugin could read them."""
     analyses = []
     for analysis in contents.analyses:
         model = analysis.model

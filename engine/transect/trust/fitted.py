@@ -43,20 +43,24 @@ class Fitted:
         return self.target.levels
 
     def predict(self, points: Array) -> dict[str, Array]:
-        """`mean` (points, outputs), and `low`, `high`, `spread` and `on_data`, each (points,).
+        """`mean` (points, outputs), and `best`, `low`, `high`, `spread` and `on_data` (points,).
 
-        `spread` runs from the lowest member to the highest; for classes, in the probability of the
-        predicted class. What is not known is NaN.
+        `best` is the index of the predicted class, or 0. `spread` runs from the lowest member to
+        the highest, in that output. What is not known is NaN.
         """
         prediction = self.ensemble.predict(points)
         low = high = spread = np.full(len(points), np.nan)
+        best = np.zeros(len(points), int)
+        if self.classes:
+            best = self.ensemble.choose(points, prediction.mean)
         if self.interval:
             low, high = self.interval.bounds(points, prediction)
         if self.ensemble.size > 1:
-            chosen = prediction.members[:, np.arange(len(points)), prediction.mean.argmax(axis=1)]
+            chosen = prediction.members[:, np.arange(len(points)), best]
             spread = np.ptp(chosen, axis=0).astype(float)
         return {
             "mean": np.asarray(prediction.mean, float),
+            "best": best,
             "low": low,
             "high": high,
             "spread": spread,

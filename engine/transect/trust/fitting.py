@@ -148,7 +148,8 @@ def _assemble(
         scores = figures | {"source": "holdout"}
     elif bagged:
         out = bagged.held_out
-        scores = score(target, out.y, out.predicted) | {"source": "out-of-bag"}
+        answers = out.predicted.argmax(axis=1) if target.levels else out.predicted[:, 0]
+        scores = score(target, out.y, answers) | {"source": "out-of-bag"}
         if len(rows.y) > MOST_HELD_OUT:
             notes.append(f"Held-out figures for {target.name} use a sample of {len(out.y):,} rows.")
     measured = bagged or tested
@@ -199,15 +200,16 @@ def _measure(
 def _score_unseen(
     target: Column, ensemble: Ensemble, interval: Interval | None, x: Array, y: Array
 ) -> dict[str, Any]:
-    means, inside = [], 0
+    answers, inside = [], 0
     for start in range(0, len(y), MOST_HELD_OUT):
         part = slice(start, start + MOST_HELD_OUT)
         prediction = ensemble.predict(x[part])
-        means.append(prediction.mean)
+        mean = prediction.mean
+        answers.append(ensemble.choose(x[part], mean) if target.levels else mean[:, 0])
         if interval:
             low, high = interval.bounds(x[part], prediction)
             inside += np.count_nonzero((low <= y[part]) & (y[part] <= high))
-    figures = score(target, y, np.concatenate(means, dtype=float))
+    figures = score(target, y, np.concatenate(answers, dtype=float))
     return figures | {"coverage": float(inside / len(y))} if interval else figures
 
 

@@ -9,18 +9,18 @@ from transect.table.columns import Column
 
 
 def score(target: Column, y: Array, predicted: Array) -> dict[str, Any]:
-    """The figures for the truth (rows,) and predictions (rows, outputs)."""
+    """The figures for the truth and the predictions, each (rows,): numbers or class indices."""
     if target.levels:
         truth = y.astype(int)
         counts = np.bincount(truth)
-        right = np.bincount(truth, predicted.argmax(axis=1) == truth)
+        right = np.bincount(truth, predicted == truth)
         return {
             "accuracy": float(right.sum() / len(y)),
             "balanced_accuracy": float(np.mean(right[counts > 0] / counts[counts > 0])),
             "majority_accuracy": float(counts.max() / len(y)),
             "rows": len(y),
         }
-    errors = y - predicted[:, 0]
+    errors = y - predicted
     return {
         "rmse": float(np.sqrt(np.mean(errors**2))),
         "r2": float(1 - np.mean(errors**2) / y.var()) if np.ptp(y) else None,

@@ -1,0 +1,63 @@
+"""One model of the user's, behind a form that is the same for every library."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import pandas as pd
+
+from transect.plugin import TransectError
+
+ONE_AT_A_TIME = threading.RLock()
+"""Held while code runs that nobody promised to be thread-safe."""
+
+
+class Caller(ABC):
+    """It takes a DataFrame, and gives whatever the model gives."""
+
+    name: str
+    inputs: Sequence[str] | None = None
+    """Its columns' names. Without them, it gets all inputs in the table's order."""
+    width: int | None = None
+    """How many columns it takes by position, where it knows no names."""
+    task: Literal["regression", "classification"] | None = None
+    classes: Sequence[Any] | None = None
+    """The labels of its columns of probabilities."""
+    parts = 1
+    """How many members it is made of."""
+
+    @abstractmethod
+    def call(self, frame: pd.DataFrame) -> Any:
+        """Numbers, labels or probabilities, one row for each of the frame's."""
+
+    def call_parts(self, frame: pd.DataFrame) -> tuple[list[Any], Any]:
+        """The answers of its members, and its own."""
+        answer = self.call(frame)
+        return [answer], answer
+
+    def labels(self, frame: pd.DataFrame) -> Any | None:
+        """The classes that it chooses, where those may not be the most probable ones."""
+        return None
+
+    def refit(self, frame: pd.DataFrame, y: pd.Series, seed: int) -> "Caller":
+        """A copy, fitted to other rows."""
+        raise TransectError(
+            f"{self.name} is no estimator, so it cannot be refitted. Leave out --refit."
+        )
+
+    def pack(self) -> tuple[str, bytes] | None:
+        """A format's name and the model in it, if that is safe to load from any file."""
+        return None
+
+
+class Function(Caller):
+    """Any callable from a DataFrame to an array."""
+
+    def __init__(self, function: Callable[[pd.DataFrame], Any]) -> None:
+        self._function = function
+        self.name = getattr(function, "__name__", type(function).__name__)
+
+    def call(self, frame: pd.DataFrame) -> Any:
+        with ONE_AT_A_TIME:
+            return self._function(frame)
