@@ -168,7 +168,7 @@ def _image(mark: Image, to_pixels: ToPixels, page: transforms.Transform) -> Arti
     left, right, bottom, top = mark.extent
     (x0, y0), (x1, y1) = to_pixels(np.array([[left, bottom], [right, top]]))
     rgba = mark.rgba[:: 1 if y1 < y0 else -1, :: 1 if x0 < x1 else -1]
-    box = transforms.Bbox([[min(x0, x1), max(y0, y1)], [max(x0, x1), min(y0, y1)]])
+    box = transforms.Bbox([[min(x0, x1), min(y0, y1)], [max(x0, x1), max(y0, y1)]])
     interpolation = "bilinear" if mark.smooth else "nearest"
     image = BboxImage(
         transforms.TransformedBbox(box, page), interpolation=interpolation, origin="lower"

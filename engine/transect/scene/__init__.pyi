@@ -22,6 +22,13 @@ from .marks import Polygon as Polygon
 from .marks import Text as Text
 from .marks import rectangles as rectangles
 from .marks import segments as segments
+from .reexports import Diversity as Diversity
+from .reexports import HeldOut as HeldOut
+from .reexports import History as History
+from .reexports import Landscape as Landscape
+from .reexports import describe_scores as describe_scores
+from .reexports import diversity as diversity
+from .reexports import landscape as landscape
 from .scales import zoomed as zoomed
 from .scene import Scene as Scene
 from .slices import Slice as Slice

@@ -154,12 +154,16 @@ class Frame(Record):
     """Whether the panels share one y axis and fill rows to suit the sheet, whatever their cells."""
     keys: tuple[Key, ...] = ()
     bar: ColourBar | None = None
+    bar_row: int | None = None
+    """The one row of the grid that the colour bar stands beside. By default, all."""
     notes: tuple[OneLine, ...] = ()
     """Small print under the legend: what is left out, and why."""
     message: OneLine = ""
     """Shown in place of panels, where a view lacks what it needs."""
     dark: bool = False
     """Whether its marks are coloured for a dark background."""
+    components: tuple[str, ...] = ()
+    """The view and the layers that drew it."""
     layers: tuple[str, ...] = ()
     """The layers that drew on it or are switched off, from back to front."""
     failed_layers: dict[str, str] = {}

@@ -45,7 +45,7 @@ def lay_out(
         return Sheet(
             width, height, pen.theme.background, (), (*heading, *_message(frame, body, pen))
         )
-    bar = frame.bar and (frame.bar.axis, frame.bar.rgba.tobytes())
+    bar = frame.bar and (frame.bar.axis, frame.bar.rgba.tobytes(), frame.bar_row)
     cells = tuple(map(_cell, frame.panels))
     skeleton = _skeleton(cells, frame.flow, frame.keys, frame.notes, bar, body, pen)
     plots, words = [], heading
@@ -115,7 +115,7 @@ def _skeleton(
     flow: bool,
     keys: tuple[Key, ...],
     notes: tuple[str, ...],
-    bar_parts: tuple[Axis, bytes] | None,
+    bar_parts: tuple[Axis, bytes, int | None] | None,
     body: Box,
     pen: Pen,
 ) -> _Skeleton:
@@ -142,8 +142,9 @@ def _skeleton(
         if cell.border:
             strokes.append(each.box.outline())
     chrome.append(Line(xy=np.concatenate(strokes), colour=pen.theme.border))
-    if bar:
-        top, bottom = min(p.box.top for p in placed), max(p.box.bottom for p in placed)
+    if bar and bar_parts:
+        beside = [p for c, p in zip(cells, placed, strict=True) if c.row == bar_parts[2]] or placed
+        top, bottom = min(p.box.top for p in beside), max(p.box.bottom for p in beside)
         chrome += draw_bar(bar, rightmost, top, bottom - top, pen)
     grids = [_grid(cell, each, pen) for cell, each in zip(cells, placed, strict=True)]
     return _Skeleton(placed, grids, tuple(chrome))

@@ -42,7 +42,7 @@ def x_ruler(axis: Axis, length: float, deepest: float, pen: Pen) -> Ruler:
 
 
 def y_ruler(axis: Axis, length: float, deepest: float, pen: Pen, flat: bool = False) -> Ruler:
-    most = length / (pen.small * 1.25) if axis.levels else max(2.5, length / (pen.size * 3.6))
+    most = length / (pen.small * 1.25) if axis.levels else max(2.5, length / (pen.size * 2.6))
     found = round_ticks(axis, min(int(most), 200 if axis.levels else 9))
     if len(found) < 2 and length > pen.size * 4 and not axis.levels:
         found = round_ticks(axis, 4)

@@ -213,7 +213,12 @@ class Stage:
             for kind in (self._layer_kinds if "_layers" in vars(self) else ())
             if kind.name in self._used or kind.name in self._failed or not self._shown(kind).visible
         ]
-        facts = {"dark": self._dark, "layers": tuple(listed), "failed_layers": dict(self._failed)}
+        facts = {
+            "dark": self._dark,
+            "components": (self.state.view, *(name for name in listed if name in self._used)),
+            "layers": tuple(listed),
+            "failed_layers": dict(self._failed),
+        }
         return frame.model_copy(update=facts)
 
     def held(self, free: Sequence[int] = (), at: Array | None = None) -> str:

@@ -97,7 +97,7 @@ class NearRows(SpotsLayer):
 
     rows: Literal["both", "training", "test"] = Field("both", description="Which rows to show.")
     size: float = Field(
-        9.0, ge=1, le=40, description="The diameter of a row on the slice, in pixels."
+        10.0, ge=1, le=40, description="The diameter of a row on the slice, in pixels."
     )
     reach: float | None = Field(
         None,
@@ -109,7 +109,7 @@ class NearRows(SpotsLayer):
         None,
         gt=0,
         description="c: a row at distance s is c / (c + s) of full size. "
-        "By default, half of the default reach.",
+        "By default, three quarters of the default reach.",
     )
 
     def draw(self, spots: Spots) -> Drawing:

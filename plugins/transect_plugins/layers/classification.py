@@ -7,7 +7,7 @@ import numpy as np
 from transect.plugin import Array
 from transect.scene import Drawing, Key, Line, Slice, class_colour, class_colours
 
-_FULL = 0.72  # the opacity of a certain class, which leaves its own spots standing out
+_FULL = 0.6  # the opacity of a certain class, which leaves its own spots standing out
 
 
 def draw_classes(cut: Slice) -> Drawing:

@@ -14,7 +14,7 @@ _CROWD = 300  # with more spots than this in a panel, all shrink so that the res
 def draw_spots(spots: Spots, options: NearRows) -> Drawing:
     cut, theme = spots.cut, spots.cut.theme
     reach = spots.reach if options.reach is None else options.reach
-    falloff = options.falloff or spots.reach / 2
+    falloff = options.falloff or spots.reach * 0.75
     near = spots.distance <= reach
     full = options.size * (0.55 if cut.small else 1 if cut.y is not None else 0.85)
     full *= max(0.55, min(1, (_CROWD / max(near.sum(), 1)) ** 0.25))

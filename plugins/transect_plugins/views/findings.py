@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transect.plugin import Finding
+from transect.plugin import Array, Finding
 from transect.scene import (
     Area,
     Change,
@@ -53,18 +53,17 @@ def mark_findings(stage: Stage, cut: Slice, input: int) -> Marked:
         here = lies_on(stage, finding, (input,))
         if here and (index == stage.state.finding or not under):
             band = rectangles(left, right, axis.low, axis.high)
-            under = [Polygon(corners=band, colour=translucent(colour, 0.17))]
+            under = [Polygon(corners=band, colour=translucent(colour, 0.1))]
         height = axis.at(_LANE * (lane + 0.6))
         hue = translucent(colour, 1 if here else 0.55)
         over.append(Line(xy=segments(left, height, right, height), colour=hue, width=4))
         place = dict(zip(cut.at, finding.at, strict=True))
-        areas.append(
-            Area(
-                extent=(left, right, axis.at(_LANE * lane), axis.at(_LANE * (lane + 1.1))),
-                tip=finding.text,
-                click=Change(fields={"finding": index, "at": place}),
-            )
-        )
+        click = Change(fields={"finding": index, "at": place})
+        foot = (axis.at(_LANE * lane), axis.at(_LANE * (lane + 1.1)))
+        areas += [
+            Area(extent=(*ends, *foot), tip=finding.text, click=click)
+            for ends in zip(left, right, strict=True)
+        ]
     return Marked(tuple(under), tuple(over), tuple(areas))
 
 
@@ -84,6 +83,10 @@ def mark_chosen(stage: Stage, x: int, y: int) -> list[Mark]:
     ]
 
 
-def _ends(stage: Stage, finding: Finding) -> tuple[float, float]:
-    spare = 0.4 if stage.inputs[finding.input].levels else 0
-    return finding.low - spare, finding.high + spare
+def _ends(stage: Stage, finding: Finding) -> tuple[Array, Array]:
+    """The ends (stretches,) of its interval, or of each of the two levels that it compares."""
+    column, ends = stage.inputs[finding.input], np.sort([finding.low, finding.high])
+    if column.kind == "nominal":
+        return ends - 0.4, ends + 0.4
+    spare = 0.4 if column.levels else 0
+    return ends[:1] - spare, ends[1:] + spare

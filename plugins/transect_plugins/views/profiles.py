@@ -31,7 +31,7 @@ def draw_profiles(stage: Stage, options: Profiles) -> Frame:
         for i, cut in zip(shown, cuts, strict=True)
     ]
     notes = []
-    if len(shown) < len(stage.inputs):
+    if 1 < len(shown) < len(stage.inputs):
         order = ", by rank" if stage.search and stage.search.ranking else ""
         notes.append(f"{len(shown)} of {len(stage.inputs)} inputs are shown{order}.")
     return stage.frame(
@@ -40,7 +40,7 @@ def draw_profiles(stage: Stage, options: Profiles) -> Frame:
         title=headline(stage, prediction),
         subtitle=stage.held(shown),
         keys=profile_keys(stage, panels),
-        notes=[*caption(stage), *notes, *caveats(stage)],
+        notes=[*(caption(stage) if options.caption else []), *notes, *caveats(stage)],
     )
 
 
