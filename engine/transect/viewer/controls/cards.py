@@ -61,7 +61,9 @@ class Cards(QListWidget):
         before = self.currentRow()
         super().keyPressEvent(event)
         entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if self.currentRow() >= 0 and (entered or (self._keys_pick and self.currentRow() != before)):
+        if self.currentRow() >= 0 and (
+            entered or (self._keys_pick and self.currentRow() != before)
+        ):
             self.picked.emit(self.currentRow())
 
 

@@ -52,6 +52,11 @@ class Form(QWidget):
         self._grid.addWidget(self.problem, self._grid.rowCount(), 0, 1, 2)
         self._show({})
 
+    @property
+    def complete(self) -> dict[str, Any]:
+        """Every option, the defaults too."""
+        return self._defaults | self.values
+
     def set_values(self, values: dict[str, Any]) -> None:
         """Show options without announcing them."""
         if values != self.values:
@@ -126,7 +131,9 @@ class Form(QWidget):
         low += step * ("exclusiveMinimum" in schema)
         high -= step * ("exclusiveMaximum" in schema)
         slider = Slider(low, high, whole)
-        slider.moved.connect(lambda value: self._edit(name, float(f"{value:.{9 if whole else 3}g}")))
+        slider.moved.connect(
+            lambda value: self._edit(name, float(f"{value:.{9 if whole else 3}g}"))
+        )
         slider.held.connect(self.held)
         self._setters[name].append(slider.set_value)
         return [slider]

@@ -90,7 +90,11 @@ class Slider(QWidget):
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        middle, length, handle = self.height() / 2, self.width() - 2 * _INSET, self.pixel(self.value)
+        middle, length, handle = (
+            self.height() / 2,
+            self.width() - 2 * _INSET,
+            self.pixel(self.value),
+        )
         painter.setBrush(QColor(colours.line))
         painter.drawRoundedRect(QRectF(_INSET, middle - 2, length, 4), 2, 2)
         painter.setBrush(accent)

@@ -14,9 +14,7 @@ from transect.records import Array
 from transect.scene.marks import Image, Text
 from transect.scene.sheet import Plot
 
-VERTEX = np.dtype(
-    [("place", "f4", 2), ("clip", "f4", 4), ("colour", "f4", 4), ("detail", "f4", 4)]
-)
+VERTEX = np.dtype([("place", "f4", 2), ("clip", "f4", 4), ("colour", "f4", 4), ("detail", "f4", 4)])
 _SHAPES = {"disc": 0, "square": 1, "diamond": 2}
 _QUAD = np.array([0, 1, 2, 2, 1, 3], np.uint32)
 _ATLAS_WIDTH = 2048

@@ -1,0 +1,210 @@
+"""A table as it was read, with the choices that turn it into a session."""
+
+import functools
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from qtpy.QtCore import QEvent, Signal
+from qtpy.QtWidgets import QTabWidget, QWidget
+
+from transect.errors import Cancelled, TransectError
+from transect.examples import locate
+from transect.plugin.components import ModelSource
+from transect.plugin.registry import installed
+from transect.selection import select
+from transect.selection.results import listed
+from transect.session.exploring import MOST_MEMBERS, explore
+from transect.table.columns import Table
+from transect.table.reading import Reading, read_table
+from transect.viewer import preferences
+from transect.viewer.background import explained
+from transect.viewer.controls.basics import STRETCH, Choice, Scroller, button, column, framed, row
+from transect.viewer.controls.form import Form
+from transect.viewer.controls.notice import Notice
+from transect.viewer.controls.words import Label, Name, Paragraph, ask
+from transect.viewer.start.columns import GROUP, INPUT, ORDER, TARGET, UNUSED, Columns, Rows
+from transect.viewer.start.dialogs import pick_set
+from transect.viewer.waiting import outcome_of, wait_for
+
+_ORDERS = [("Find out", "auto"), ("Yes", "rows"), ("No", "none")]
+
+
+class Fitting(BaseModel):
+    members: int = Field(
+        10, ge=2, le=MOST_MEMBERS, description="How many models to fit, to see where they agree."
+    )
+    seed: int = Field(0, ge=0, description="The same seed gives the same result.")
+    order: Literal["auto", "rows", "none"] = Field(
+        "auto",
+        title="Rows in time order",
+        description="Rows in time order are tested in whole stretches, not one by one.",
+    )
+
+
+class Preview(QWidget):
+    left = Signal()
+    accepted = Signal(str, object)
+    """What the wait is called, and a function from a Progress to the session."""
+
+    def __init__(self, source: Path | str) -> None:
+        super().__init__()
+        self._source = source
+        self.name = source.name if isinstance(source, Path) else source.partition(":")[2]
+        self.table: Table | None = None
+        self._kinds: dict[str, str] = {}
+        self._size, self.summary = Label(role="muted"), Name()
+        self.problem = Notice()
+        self.columns, self.rows, self._notes = Columns(), Rows(), Scroller()
+        self.columns.roles_changed.connect(self._summarise)
+        self.columns.kinds_chosen.connect(self._set_kinds)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(framed(column(self.columns, margin=(0, 10, 0, 0))), "Columns")
+        self.tabs.addTab(framed(column(self.rows, margin=(0, 10, 0, 0))), "Rows")
+        self.tabs.addTab(self._notes, "Notes")
+
+        self.reading = Form(Reading, skip=("kind",))
+        self.reading.changed.connect(lambda _: self.read())
+        self.sides = QTabWidget()
+        self.sides.addTab(self._model_choices(), "Model")
+        self.sides.addTab(Scroller(column(self.reading, STRETCH, margin=(0, 10, 4, 0))), "Reading")
+        self.sides.setFixedWidth(300)
+
+        hint = "Search for the columns that predict another, and explore one such set"
+        self.dominant = button("Find dominant sets…", self._find_sets, hint)
+        self.explore = button("Explore", self._explore, role="primary")
+        title = Name(self.name, "figure")
+        head = row(column(title, self._size, gap=0), margin=(20, 12, 20, 0))
+        body = row(self.tabs, self.sides, gap=20, margin=(20, 0, 16, 12))
+        parts = button("Back", self.left.emit), self.summary, self.dominant, self.explore
+        foot = framed(row(*parts, gap=12, margin=(20, 10, 20, 10), grow=self.summary), "footer")
+        self.setLayout(column(self.problem, head, body, foot, gap=0, grow=body))
+        self._summarise()
+
+    def _model_choices(self) -> Scroller:
+        sources = {each.name: each for each in installed().all(ModelSource) if each.fits}
+        self.model = Choice((name, name) for name in sources)
+        self.model.setAccessibleName("Model")
+        self.options = {name: Form(source) for name, source in sources.items()}
+        self.fitting = Form(Fitting, choices={"order": _ORDERS})
+        about, forms = Paragraph(role="muted"), framed(column(*self.options.values()))
+        forms.hide()
+        more = button("More options", lambda: forms.setVisible(forms.isHidden()))
+
+        def show(chosen: str) -> None:
+            self.model.set_value(chosen)
+            about.setText(sources[chosen].summary())
+            for name, form in self.options.items():
+                form.setVisible(name == chosen)
+
+        self.model.chosen.connect(show)
+        if sources:
+            show("game" if "game" in sources else next(iter(sources)))
+        parts = self.model, about, self.fitting, row(more, STRETCH), forms, STRETCH
+        return Scroller(column(*parts, gap=10, margin=(0, 10, 4, 0)))
+
+    @property
+    def _how(self) -> dict[str, Any]:
+        """The reader's keywords."""
+        return self.reading.values | ({"kind": self._kinds} if self._kinds else {})
+
+    def read(self) -> None:
+        """Read the file as the options stand. Where that fails, say so beside the options."""
+        if error := self._try_reading():
+            self.table = None
+            self._size.setText("Not read yet")
+            self.problem.say(explained(error))
+            self.sides.setCurrentIndex(1)
+        self._summarise()
+
+    def _try_reading(self) -> Exception | None:
+        source, how = self._source, Reading(**self._how)
+        try:
+            table = outcome_of(
+                self, f"Reading {self.name}", lambda _: read_table(locate(source), how)
+            )
+        except Cancelled:
+            return TransectError("Reading was cancelled.")
+        except Exception as error:
+            return error
+        if isinstance(source, Path):
+            preferences.remember_file(source)
+        self.table = table
+        self.problem.hide()
+        self.columns.fill(table)
+        self.rows.fill(table)
+        notes = table.notes or ("The file was read as it stands.",)
+        self._notes.fill(column(*map(Paragraph, notes), STRETCH, gap=8, margin=(0, 12, 0, 0)))
+        self.tabs.setTabText(2, f"Notes ({len(table.notes)})" if table.notes else "Notes")
+        self._size.setText(f"{len(table.values):,} rows and {len(table.columns):,} columns")
+        return None
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.table:
+            self.columns.recolour()
+
+    def _set_kinds(self, kinds: dict[str, str]) -> None:
+        before, self._kinds = self._kinds, self._kinds | kinds
+        if error := self._try_reading():
+            self._kinds = before
+            self.problem.say(explained(error))
+
+    def _summarise(self) -> None:
+        targets, inputs = self.columns.named(TARGET), self.columns.named(INPUT)
+        ready = bool(self.table and targets and inputs)
+        self.tabs.setEnabled(self.table is not None)
+        self.dominant.setEnabled(self.table is not None)
+        self.explore.setEnabled(ready and bool(self.options))
+        if ready:
+            self.summary.setText(f"Predict {listed(targets, 4)} from {listed(inputs, 5)}")
+        else:
+            self.summary.setText("Choose at least one target and one input." if self.table else "")
+
+    def _roles(self) -> dict[str, Any]:
+        order = next(iter(self.columns.named(ORDER)), Fitting(**self.fitting.values).order)
+        group = next(iter(self.columns.named(GROUP)), None)
+        return {"order": None if order == "auto" else order, "group": group}
+
+    def _explore(self) -> None:
+        model, fitting = self.model.value(), Fitting(**self.fitting.values)
+        job = functools.partial(
+            explore,
+            self._source,
+            self.columns.named(TARGET),
+            inputs=self.columns.named(INPUT),
+            model=model,
+            members=fitting.members,
+            seed=fitting.seed,
+            options={model: self.options[model].values},
+            **self._roles(),
+            **self._how,
+        )
+        self.accepted.emit(f"Exploring {self.name}", lambda progress: job(progress=progress))
+
+    def _find_sets(self) -> None:
+        targets = self.columns.named(TARGET)
+        scope = "Any column"
+        if targets:
+            question = f"Look for sets that predict {listed(targets, 4)}, or any column?"
+            scope = ask(self, question, "Any column", "Only the target", "Cancel")
+        if scope == "Cancel":
+            return
+        job = functools.partial(
+            select,
+            self.table,
+            None if scope == "Any column" else targets,
+            exclude=self.columns.named(UNUSED),
+            seed=Fitting(**self.fitting.values).seed,
+            **self._roles(),
+        )
+        selection = wait_for(self, "Finding dominant sets", lambda progress: job(progress=progress))
+        if selection and not selection.sets:
+            ask(
+                self,
+                "\n".join(note for note in selection.notes if note not in selection.table.notes),
+            )
+        elif selection and (chosen := pick_set(self, selection)):
+            used = self.columns.named(INPUT) + targets
+            roles = dict.fromkeys(used, UNUSED) | dict.fromkeys(chosen.inputs, INPUT)
+            self.columns.assign(roles | {chosen.output: TARGET})
+            self._explore()
