@@ -9,7 +9,7 @@ import numpy as np
 from transect.records import Array
 from transect.regions.line import MOST_CELLS, respond
 from transect.regions.shuffling import Shuffler
-from transect.regions.significance import critical_z, mean_z
+from transect.regions.significance import critical_z, mean_z, slope
 from transect.regions.space import Space
 from transect.trust.fitted import Fitted
 from transect.trust.heldout import unseen_mean
@@ -25,6 +25,8 @@ CHANCE = 0.05
 WIDENING = 1.25
 WITHOUT_SKILL = 1.5  # added to the critical z where the model does no better than the mean
 FEW_GROUPS = 40
+SHORT = 10  # short changes in a block
+DRIFTING = 0.25  # the errors' autocorrelation over a short change, from which a series drifts
 TOGETHER = 0.7  # the correlation from which inputs move together
 SLIGHT = 1e-4  # of the target's variance: a smaller change in the prediction is none
 
@@ -109,6 +111,27 @@ class Trial:
             return mean_z(((after - before) / np.maximum(after + before, 1e-300)).mean(0))
         return mean_z(after.mean(0) - before)
 
+    def tracks(self, inputs: Sequence[int]) -> bool:
+        """Whether, in a series that drifts, the target's short changes follow these inputs' part.
+
+        Two slow series can keep step by chance over many blocks, but their changes do not.
+        """
+        held = self.fitted.held_out
+        if held is None or not held.ordered:
+            return True
+        lag = max(1, len(self.x) // (SHORT * (self.groups.max() + 1)))
+        errors = self.truth - self.predicted
+        errors = errors - errors.mean(0)
+        if (errors[lag:] * errors[:-lag]).sum() < DRIFTING * (errors**2).sum():
+            return True
+        (stale,) = self.altered([(inputs, np.roll(self.x[:, inputs], lag, axis=0))])
+        within = self.groups[lag:] == self.groups[:-lag]
+        claimed = (self.predicted - stale)[lag:][within]
+        seen = claimed + (errors[lag:] - errors[:-lag])[within]
+        blocks = np.repeat(self.groups[lag:][within], stale.shape[1])
+        shown = slope(claimed.ravel(), seen.ravel(), blocks)
+        return shown.above(0) > critical_z(CHANCE, 3)
+
 
 def weigh(trial: Trial, space: Space, rng: np.random.Generator) -> Evidence:
     """Rank the inputs by a plain shuffle, and test each by shuffling what is its own."""
@@ -146,8 +169,11 @@ def _test(
         predictions = trial.altered(changes)
         return ((values, np.array([next(predictions) for _ in values])) for values in drawn)
 
+    def passes(members: Sequence[int], predicted: Array) -> bool:
+        return trial.z(predicted, trial.groups) > critical and trial.tracks(members)
+
     for j, (_, predicted) in zip(tested, redrawn([[j] for j in tested]), strict=True):
-        if trial.z(predicted, trial.groups) > critical:
+        if passes([j], predicted):
             evidence.verdicts[j] = "real"
         elif (few and trial.moved(predicted)) or trial.z(predicted, np.arange(rows)) > critical:
             evidence.verdicts[j] = "unsure"
@@ -155,7 +181,7 @@ def _test(
     likeness, real = shuffler.likeness(), evidence.ranked("real")
     sets = _moving_together(shuffler, likeness, evidence, tested)
     for members, (values, predicted) in zip(sets, redrawn(sets), strict=True):
-        if trial.z(predicted, trial.groups) > critical:
+        if passes(members, predicted):
             for j in members:
                 evidence.verdicts[j] = "grouped"
             direction = _direction(trial, members[0], values[..., 0], predicted)

@@ -118,7 +118,7 @@ def _confirmed(
 def _distinct(
     line: Line, regions: list[Region], rows: dict[Region, Witnesses]
 ) -> tuple[list[Region], list[Region | None]]:
-    """The regions that each tell a new story, and for each the earlier one on the same stretch."""
+    """The regions that each tell a new story, and for each the earlier one on its stretch."""
     kept: list[Region] = []
     rivals: list[Region | None] = []
     for region in regions:

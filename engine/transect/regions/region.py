@@ -13,7 +13,7 @@ from transect.regions.results import Shape
 
 TURN = 0.15, 0.3  # of the height: a smaller reversal never counts, and a larger one always does
 # Of the height: how far two curves must part. A lone model has no members to set a wider bar.
-APART, APART_ALONE = 0.04, 0.25
+APART, APART_ALONE = 0.01, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Region:
 
     @functools.cached_property
     def turns(self) -> list[int]:
-        """The first sample, each peak or trough that the members leave no doubt of, and the last."""
+        """The first sample, each peak or trough that the members agree on, and the last."""
         least = float(np.clip(self.blur, *(share * self.height for share in TURN)))
         return self.ends if self.unordered else turning_points(self.curve, least)
 
@@ -113,7 +113,7 @@ def turning_points(curve: Array, least: float) -> list[int]:
 
 
 def shared(a: Region, b: Region) -> tuple[Array, Array] | None:
-    """Where among the samples of each they overlap, or None if that is under half of the shorter."""
+    """Where among the samples of each they overlap, or None if under half of the shorter."""
     _, in_a, in_b = np.intersect1d(a.samples, b.samples, assume_unique=True, return_indices=True)
     enough = max(2, min(len(a.samples), len(b.samples)) / 2)
     return (in_a, in_b) if len(in_a) >= enough else None

@@ -130,7 +130,8 @@ def search_regions(
 
     wanted = [int(j) for j in evidence.ranked() if j in blank.along]
     passed = [j for j in wanted if evidence.verdicts[j] in ("real", "unchecked")]
-    in_full = wanted if options.thorough or along is not None else passed[:MOST_SEARCHED]
+    picked = len(wanted) < min(len(fitted.inputs), MOST_SEARCHED)
+    in_full = wanted if options.thorough or picked else passed[:MOST_SEARCHED]
     job = Job(fitted, strategy, options, seed, space, trial, evidence, frozenset(in_full))
     if on_update:
         board = Board(lambda outcomes: on_update(_gather(blank, job, outcomes)))

@@ -29,7 +29,7 @@ class Niching(SearchStrategy):
     niches: int = _option(16, "How many niches climb at a time.", ge=1, le=256)
     step: float = _option(0.1, "A niche's first step, as a share of a gene's range.", gt=0, le=0.5)
     start_share: float = _option(
-        0.2, "The share of the budget that is spent on starting points.", gt=0, le=1
+        0.25, "The share of the budget that is spent on starting points.", gt=0, le=1
     )
 
     def evolve(self, problem: Problem, rng: np.random.Generator) -> Iterator[Generation]:
