@@ -1,14 +1,39 @@
 """Typed columns, and the table that they make."""
 
+import functools
 import math
-from typing import Any, Literal
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any, Literal, Self
 
 import numpy as np
+from pydantic import model_validator
 
-from transect.errors import unknown
+from transect.errors import TransectError, unknown
 from transect.records import Array, Record
+from transect.table import formats, words
+from transect.table.spans import middle_and_span
 
 Kind = Literal["number", "integer", "ordinal", "nominal", "binary"]
+Scalar = bool | int | float | str
+
+
+class Origin(Record):
+    """How the user's table held a column, so that we can read more of it and hand it back."""
+
+    label: Scalar | tuple[Scalar, ...] | None = None
+    """Its label in a DataFrame, where that is not its name."""
+    dtype: str = ""
+    """The name of its pandas type. For a `category`, that of the categories."""
+    values: tuple[Scalar, ...] = ()
+    """The value behind each level."""
+    categories: tuple[Scalar, ...] | None = None
+    """All those of a `category`, used or not."""
+    ordered: bool = False
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["dmy", "mdy", "ymd"] | None = None
+    missing: tuple[str, ...] = ()
+    """The user's own spellings of a missing value."""
 
 
 class Column(Record):
@@ -26,28 +51,44 @@ class Column(Record):
     unit: str = ""
     time: bool = False
     """Whether values are seconds since 1970, to be shown as dates."""
+    pooled: tuple[str, ...] = ()
+    """The rare levels that the last level stands for."""
+    origin: Origin = Origin()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        count = len(self.levels)
+        if not (0 < self.high - self.low < math.inf and math.isfinite(self.typical)):
+            raise ValueError(f"column '{self.name}' has no finite span")
+        if bool(count) == (self.kind in ("number", "integer")) or (count and self.time):
+            raise ValueError(f"the levels of column '{self.name}' do not suit its kind")
+        if len(set(self.levels)) < count or (self.kind == "binary" and count != 2):
+            raise ValueError(f"column '{self.name}' has the wrong levels")
+        if count and (self.typical not in range(count) or self.low < 0 or self.high > count):
+            raise ValueError(f"column '{self.name}' points outside its levels")
+        if len(self.origin.values) not in (0, count) or (self.pooled and not count):
+            raise ValueError(f"the values of column '{self.name}' do not match its levels")
+        return self
 
     @classmethod
-    def describe(cls, name: str, values: Array, levels: tuple[str, ...] = ()) -> "Column":
-        """The column for numbers (rows,), or for indices into `levels`."""
-        known = values[np.isfinite(values)]
+    def describe(
+        cls, name: str, values: Array, levels: tuple[str, ...] = (), **fields: Any
+    ) -> "Column":
+        """The column for numbers (rows,), or for indices into `levels`. `fields` override."""
+        finite = np.isfinite(values)
+        known = values if finite.all() else values[finite]
         if levels:
-            return cls(
-                name=name,
-                kind="binary" if len(levels) == 2 else "nominal",
-                low=0,
-                high=max(len(levels) - 1, 1),
-                typical=float(np.bincount(known.astype(int)).argmax()),
-                levels=levels,
-            )
-        low, high = float(known.min()), float(known.max())
-        return cls(
-            name=name,
-            kind="integer" if np.all(known == np.round(known)) else "number",
-            low=low,
-            high=high if high > low else low + 1,
-            typical=float(np.quantile(known, 0.5, method="lower")),
-        )
+            kind = "binary" if len(levels) == 2 else "nominal"
+            typical = float(np.bincount(known.astype(int), minlength=1).argmax())
+            low, high = 0.0, max(len(levels) - 1.0, 1.0)
+        else:
+            whole = all(np.array_equal(part, np.rint(part)) for part in (known[:64], known))
+            kind = "integer" if whole and not fields.get("time") else "number"
+            typical, low, high = middle_and_span(known) if len(known) else (0.0, 0.0, 1.0)
+            if high == low:
+                high = low + max(1.0, abs(low) * 1e-6)
+        found = {"kind": kind, "low": low, "high": high, "typical": typical, "levels": levels}
+        return cls(name=name, **found | fields)
 
     @property
     def label(self) -> str:
@@ -61,22 +102,83 @@ class Column(Record):
 
     def format(self, value: float) -> str:
         """A value in words, with enough digits to place it on the axis."""
+        value = float(value)
+        if math.isnan(value):
+            return "missing"
         if self.levels:
-            return self.levels[round(value)]
-        digits = 0 if self.discrete else max(0, 2 - math.floor(math.log10(self.high - self.low)))
-        return f"{value:.{digits}f}"
+            return self.levels[self._level(value)]
+        scale = self.high - self.low
+        if self.time:
+            return formats.format_instant(value, scale)
+        if self.low >= 0:  # in a skewed column, most values are far smaller than the span
+            scale = min(scale, max(abs(value), self.low, self.typical / 10) or scale)
+        return formats.format_number(value, scale)
+
+    def format_change(self, change: float) -> str:
+        """A difference between two values in words, such as a spread: two digits or more."""
+        change = float(change)
+        if self.time:
+            return formats.format_duration(change)
+        span = self.high - self.low
+        return formats.format_number(change, min(span, max(10 * abs(change), span / 1000)))
 
     def parse(self, value: Any) -> float:
         """The float for a value as a user gives it."""
-        if not self.levels:
-            return float(value)
-        if str(value) not in self.levels:
-            raise unknown(f"{self.name} level", str(value), self.levels)
-        return float(self.levels.index(str(value)))
+        if self.levels:
+            index = self.find_level(str(value))
+            if index is None:
+                raise unknown(f"{self.name} level", str(value), self.levels)
+            return float(index)
+        if self.time and isinstance(value, date | np.datetime64):
+            value = str(value)
+        try:
+            if self.time and isinstance(value, str):
+                number = formats.to_seconds(datetime.fromisoformat(value.strip()))
+            else:
+                number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if not math.isfinite(number):
+            raise TransectError(
+                f"{self.name} cannot be {words.quoted(str(value))}. "
+                f"Give a {'date' if self.time else 'number'} such as {self.format(self.typical)}."
+            )
+        return number
 
-    def plain(self, value: float) -> float | int | str:
-        """A value for JSON, unrounded. `parse` undoes it."""
-        return self.levels[round(value)] if self.levels else float(value)
+    def plain(self, value: float) -> Scalar:
+        """A value for JSON, unrounded: a number, a level or an ISO date. `parse` undoes it."""
+        value = float(value)
+        if self.levels:
+            index = self._level(value)
+            if self.origin.values and not (self.pooled and index == len(self.levels) - 1):
+                own = self.origin.values[index]
+                return self.levels[index] if isinstance(own, str) else own
+            return self.levels[index]
+        if self.time:
+            return formats.to_datetime(value).isoformat().removesuffix("T00:00:00")
+        return int(value) if self.discrete and value.is_integer() and abs(value) < 2**53 else value
+
+    def find_level(self, text: str) -> int | None:
+        """The index of the level that a text names, in any of its spellings."""
+        exact, loose = self._spellings
+        if text in exact:
+            return exact[text]
+        return loose.get(words.level_key(text), loose.get(words.truth(text)))
+
+    @functools.cached_property
+    def _spellings(self) -> tuple[dict[str, int], dict[str | bool | None, int]]:
+        exact = dict.fromkeys(self.pooled, len(self.levels) - 1)
+        for texts in (map(str, self.origin.values), self.levels):
+            exact |= {text: index for index, text in enumerate(texts)}
+        loose: dict[str | bool | None, int] = {
+            words.level_key(text): index for text, index in reversed(exact.items())
+        }
+        if words.is_yes_no(self.levels):
+            loose |= {words.truth(level): index for index, level in enumerate(self.levels)}
+        return exact, loose
+
+    def _level(self, value: float) -> int:
+        return min(max(round(value), 0), len(self.levels) - 1)
 
 
 class Table(Record):
@@ -94,7 +196,28 @@ class Table(Record):
     left_out: dict[str, str] = {}
     """Why each unusable column is absent, by name."""
     unseen: Array | None = None
-    """(rows,) bool, in a table read like another: the row holds a level that the other lacks."""
+    """(rows,) bool, in a table read like another: the row holds a level that the other lacks, or
+    something that is no finite number. That cell is NaN."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.lines.ndim != 1 or self.lines.dtype.kind not in "iu":
+            raise ValueError("the table's row numbers are not a list of whole numbers")
+        shape = (len(self.lines), len(self.columns))
+        if self.values.shape != shape or self.values.dtype != np.float64:
+            raise ValueError("the table's values do not match its rows and columns")
+        if self.unseen is not None and (self.unseen.shape, self.unseen.dtype) != (shape[:1], bool):
+            raise ValueError("the table's flags do not match its rows")
+        if len(set(self.names)) < len(self.columns):
+            raise ValueError("two of the table's columns have one name")
+        if np.isinf(self.values).any():
+            raise ValueError("the table holds an infinite value")
+        for column, cells in zip(self.columns, self.values.T, strict=True):
+            if column.levels:
+                codes = np.nan_to_num(cells)
+                if not np.array_equal(codes, np.rint(codes).clip(0, len(column.levels) - 1)):
+                    raise ValueError(f"column '{column.name}' holds a level that it does not have")
+        return self
 
     @property
     def names(self) -> list[str]:
@@ -102,19 +225,33 @@ class Table(Record):
 
     def index(self, name: str) -> int:
         """Where a column is."""
+        if name in self.left_out:
+            raise TransectError(f"Column '{name}' was left out: it {self.left_out[name]}.")
         return find_column(name, self.names)
 
     def column(self, name: str) -> Column:
         return self.columns[self.index(name)]
 
 
-def find_column(name: str, names: list[str], what: str = "column") -> int:
-    """The position of a name, in any letter case where that is unambiguous."""
+def matching_columns(name: str, names: Sequence[str]) -> list[int]:
+    """The positions of the names that match best: as typed, in any case, or with _ for a space."""
     if name in names:
-        return names.index(name)
-    alike = [i for i, each in enumerate(names) if each.casefold() == name.strip().casefold()]
-    if len(alike) != 1:
-        raise unknown(what, name, names)
+        return [names.index(name)]
+    for key in (words.fold, lambda text: words.fold(text).replace("_", "").replace(" ", "")):
+        wanted = key(name)
+        if alike := [i for i, each in enumerate(names) if key(each) == wanted]:
+            return alike
+    return []
+
+
+def find_column(name: str, names: Sequence[str], what: str = "column") -> int:
+    """The position of a name, in any letter case where that is unambiguous."""
+    alike = matching_columns(str(name), names)
+    if not alike:
+        raise unknown(what, str(name), names)
+    if len(alike) > 1:
+        choices = " or ".join(f"'{names[i]}'" for i in alike)
+        raise TransectError(f"The {what} '{name}' could be {choices}. Type it as it is there.")
     return alike[0]
 
 
@@ -122,3 +259,12 @@ def filled(columns: tuple[Column, ...], points: Array) -> Array:
     """Points (points, columns) with each missing cell at its column's typical value."""
     missing = np.isnan(points)
     return np.where(missing, [c.typical for c in columns], points) if missing.any() else points
+
+
+def side_by_side(cells: Sequence[Array], rows: int) -> Array:
+    """Columns, each (rows,), as one (rows, columns) array, copied in blocks that fit the cache."""
+    values = np.empty((rows, len(cells)))
+    for start in range(0, rows, 4096):
+        block = slice(start, start + 4096)
+        values[block] = np.array([column[block] for column in cells]).T
+    return values

@@ -7,45 +7,175 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from transect.errors import TransectError
 from transect.records import Array
-from transect.table.columns import Column, Table
-from transect.table.reading import Reading, read_table
+from transect.table import arrays, dates, limits, words
+from transect.table.arrays import Texts
+from transect.table.cells import Block, Heading, Source
+from transect.table.columns import Column, Table, find_column, matching_columns, side_by_side
+from transect.table.parsing import Parser, cells_at, settle
+from transect.table.reading import AmbiguousError, Reading
+from transect.table.sources import open_source
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def read_like(source: Any, columns: Sequence[Column], reading: Reading | None = None) -> Table:
-    """The source's rows under `columns`, found by name. An unseen level is NaN and flagged."""
-    table = read_table(source, reading)
-    values = table.values[:, [table.index(column.name) for column in columns]]
-    unseen = np.zeros(len(values), bool)
-    for cells, column in zip(values.T, columns, strict=True):
-        if column.levels:
-            known = {level: i for i, level in enumerate(column.levels)}
-            codes = np.array([known.get(each, np.nan) for each in table.column(column.name).levels])
-            there = ~np.isnan(cells)
-            cells[there] = codes[cells[there].astype(int)]
-            unseen |= there & np.isnan(cells)
-    return table.replace(columns=tuple(columns), values=values, unseen=unseen)
+    """All of `stream_like` as one table."""
+    tables, rows = [], 0
+    for table in stream_like(source, columns, reading):
+        rows += len(table.lines)
+        limits.check_size(rows, len(columns))
+        tables.append(table)
+    if len(tables) == 1:
+        return tables[0]
+    return tables[0].replace(
+        notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
+        **{
+            part: np.concatenate([getattr(table, part) for table in tables])
+            for part in ("values", "lines", "unseen")
+        },
+    )
 
 
 def stream_like(
     source: Any, columns: Sequence[Column], reading: Reading | None = None
 ) -> Iterator[Table]:
-    """`read_like`, a block of rows at a time."""
-    yield read_like(source, columns, reading)
+    """The source's rows under `columns`, in order, in one or more blocks. Others are ignored.
+
+    A cell that its column cannot hold, such as an unseen level, is NaN and sets `unseen`.
+    """
+    reading = reading or Reading()
+    with open_source(source, reading, [column.name for column in columns]) as opened:
+        positions = _positions(opened, columns, reading)
+        matches = [
+            _Match(column, opened.headings[position], Parser(opened, reading))
+            for column, position in zip(columns, positions, strict=True)
+        ]
+        blocks = opened.blocks(positions)
+        block: Block | None = next(blocks, Block([np.empty(0)] * len(columns), np.empty(0, int)))
+        told = 0
+        while block is not None:
+            following = next(blocks, None)  # so that the last table has the source's last notes
+            notes, told = opened.notes[told:], len(opened.notes)
+            read = [
+                match.read(cells, block.lines, notes)
+                for match, cells in zip(matches, block.cells, strict=True)
+            ]
+            yield Table(
+                name=opened.name,
+                columns=tuple(columns),
+                values=side_by_side([values for values, _ in read], len(block.lines)),
+                lines=block.lines,
+                notes=tuple(notes),
+                unseen=np.any([odd for _, odd in read], axis=0),
+            )
+            block = following
+
+
+def _positions(source: Source, columns: Sequence[Column], reading: Reading) -> list[int]:
+    places = {name: position for position, name in enumerate(source.names)}
+    absent = [
+        column.name
+        for column in columns
+        if column.name not in places and not matching_columns(column.name, source.names)
+    ]
+    if not absent:
+        return [places[c.name] if c.name in places else source.find(c.name) for c in columns]
+    needed = words.listed([f"'{column.name}'" for column in columns], 20)
+    if not any(heading.named for heading in source.headings):
+        if len(source.names) == len(columns) and (source.is_frame or reading.header == 0):
+            return list(range(len(columns)))
+        raise TransectError(
+            f"The table has no column names. Add a header, or give just {needed}, in that order"
+            + ("." if source.is_frame else ", with --header 0.")
+        )
+    unused = [name for name in source.names if name not in {column.name for column in columns}]
+    try:
+        find_column(absent[0], unused)
+    except TransectError as error:
+        hint = str(error).partition(" Choose from")[0].partition("'. ")[2]
+    raise TransectError(
+        f"The table has no column {words.listed([f'{name!r}' for name in absent])}, which the model "
+        f"needs. {hint or 'Add it, or rename a column.'} It has: {words.listed(source.names, 20)}."
+    )
+
+
+class _Match:
+    """Reads one column, and remembers what its earlier blocks showed."""
+
+    def __init__(self, column: Column, heading: Heading, parser: Parser) -> None:
+        self.column, self.heading, self.parser = column, heading, parser
+        self.origin = column.origin
+        self.habit: str | None = None
+        self.said: set[str] = set()
+
+    def read(self, cells: Texts | Array, lines: Array, notes: list[str]) -> tuple[Array, Array]:
+        """The floats, and which cells the column cannot hold. The first of each fault is noted."""
+        column = self.column
+        values, odd = self._levels(cells) if column.levels else self._quantities(cells, lines)
+        found = {}
+        if odd.any():
+            what = "levels that the model has not seen" if column.levels else "unreadable cells"
+            found["odd"] = (
+                f"has {what}, so those rows are off the data: {cells_at(cells, lines, odd)}"
+            )
+        if (empty := np.isnan(values) & ~odd).any():
+            found["empty"] = f"has missing cells, the first in row {lines[empty.argmax()]}"
+        if self.heading.unit and column.unit and self.heading.unit != column.unit:
+            raise TransectError(
+                f"'{column.name}' is in {self.heading.unit} here, but the model has it in "
+                f"{column.unit}. Convert it first."
+            )
+        notes += [f"'{column.name}' {text}." for key, text in found.items() if key not in self.said]
+        self.said.update(found)
+        return values, odd
+
+    def _levels(self, cells: Texts | Array) -> tuple[Array, Array]:
+        if isinstance(cells, np.ndarray):
+            found, codes = np.unique(cells, return_inverse=True)
+            texts = ["" if np.isnan(value) else words.number_text(value) for value in found]
+        else:
+            texts, codes = arrays.distinct(cells)
+        absent = words.NO_LEVEL | words.DASHES | set(self.parser.missing(self.origin))
+        indices = np.array([self.column.find_level(text) for text in texts], float)
+        odd = np.isnan(indices) & np.array([words.tidy(text) not in absent for text in texts], bool)
+        return indices[codes], odd[codes]
+
+    def _quantities(self, cells: Texts | Array, lines: Array) -> tuple[Array, Array]:
+        column = self.column
+        time = column.time and not isinstance(cells, np.ndarray)
+        time = time and any(map(dates.looks_like_date, arrays.sample(cells, 24)))
+        if time:
+            parsed = self.parser.dates(cells, self.origin)
+        else:
+            parsed = self.parser.numbers(cells, self.origin, column.unit)
+        settle(parsed, column.name, cells, lines, time=time)
+        if time and parsed.habit:
+            self._keep_order(parsed.habit, lines)
+        elif parsed.habit:
+            self.origin = self.origin.replace(decimal=parsed.habit)
+        values = parsed.values
+        if column.time and not (time or self.heading.time):
+            values = dates.numbers_as_dates(values)
+        endless = np.abs(values) > limits.MAX_VALUE
+        return np.where(endless, np.nan, values), parsed.stray | endless
+
+    def _keep_order(self, order: str, lines: Array) -> None:
+        """Rows that were already answered cannot be read again in another order."""
+        if self.habit not in (None, order):
+            raise AmbiguousError(
+                f"The dates in '{self.column.name}' were read as {self.habit}, but from about row "
+                f"{lines[0]} they are {order}. Pass --dates {order}.",
+                "dates",
+                (self.habit, order),
+            )
+        self.habit, self.origin = order, self.origin.replace(dates=order)
 
 
 def to_frame(columns: Sequence[Column], points: Array) -> pd.DataFrame:
     """Points (points, columns) with the labels, types and values of the user's own table."""
-    import pandas as pd
+    from transect.table.restoring import restore_frame
 
-    return pd.DataFrame(
-        {
-            column.name: np.array([*column.levels, None])[np.nan_to_num(cells, nan=-1).astype(int)]
-            if column.levels
-            else cells
-            for column, cells in zip(columns, points.T, strict=True)
-        }
-    )
+    return restore_frame(columns, points)

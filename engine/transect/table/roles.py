@@ -1,4 +1,4 @@
-"""Which columns are targets and which are inputs."""
+"""Which columns are targets and which are inputs, and which rows a job can use."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,11 +6,22 @@ from typing import Any, Literal
 
 import numpy as np
 
+from transect.errors import TransectError
 from transect.records import Array
-from transect.table.columns import Table
-from transect.table.reading import Reading, read_table
+from transect.table import arrays, levels, limits, words
+from transect.table.assembling import Assembly
+from transect.table.cells import Source, pick, rows_named
+from transect.table.columns import Table, matching_columns
+from transect.table.kinds import Typed
+from transect.table.reading import Reading
+from transect.table.sources import open_source
 
-Names = str | Sequence[Any] | None
+Names = str | int | Sequence[Any] | None
+"""A list of names or labels, or one text with commas between them."""
+Task = Literal["regression", "classification"]
+
+_ORDERS = ("auto", "rows", "none")
+_KIND_FOR = {None: "", "regression": "number", "classification": "nominal"}
 
 
 @dataclass(frozen=True)
@@ -33,34 +44,207 @@ def read_study(
     target: Names = None,
     inputs: Names = None,
     exclude: Names = None,
-    order: str | None = None,
-    group: str | None = None,
+    order: Names = None,
+    group: Names = None,
     verbatim: bool = False,
+    task: Task | None = None,
 ) -> Study:
-    """The columns that a job uses."""
-    table = read_table(source, reading)
+    """The columns and rows that a job uses. No other column is looked at.
 
-    def named(names: Names) -> list[str]:
-        listed = names.split(",") if isinstance(names, str) else list(names or ())
-        return [table.column(str(name)).name for name in listed]
-
-    targets = named(target) or table.names[-1:]
-    by = [] if order in (None, "auto", "rows", "none") else named(order)
-    others = {*targets, *named(exclude), *named(group)}
-    chosen = named(inputs) or [name for name in table.names if name not in others]
-    used = [table.index(name) for name in (*chosen, *targets)]
-    rows = np.flatnonzero(~np.isnan(table.values[:, used[len(chosen) :]]).all(axis=1))
-    if by:
-        rows = rows[np.argsort(table.values[rows, table.index(by[0])], kind="stable")]
-    labels = table.values[rows, table.index(group)] if group else None
+    `verbatim` is for a user's own model, whose inputs stay as they are. `task` settles the
+    targets' kind, unless the reading does.
+    """
+    reading = reading or Reading()
+    keyword = "auto" if order is None else order if isinstance(order, str) else ""
+    with open_source(source, reading) as opened:
+        targets, chosen, excluded, keys, groups = (
+            _positions(opened, names)
+            for names in (target, inputs, exclude, None if keyword in _ORDERS else order, group)
+        )
+        _check_roles(opened, targets, chosen, excluded, groups)
+        spare = _others(opened, [*targets, *chosen, *excluded, *groups])
+        wanted = {*targets, *chosen, *keys, *groups, *(() if targets and chosen else spare)}
+        assembly = Assembly(opened, reading, sorted(wanted))
+    _check_rows(len(assembly.lines), "")
+    targets = targets or [_last_usable(assembly, spare, keys, _KIND_FOR[task])]
+    outputs = _keep_rows(assembly, targets, keys, _KIND_FOR[task])
+    if chosen:
+        role = "verbatim" if verbatim else "input"
+        columns = [assembly.required(position, role, "an input") for position in chosen]
+    else:
+        columns = _usable(assembly, [i for i in spare if i not in targets], outputs, verbatim)
+    labels = _group_labels(assembly, groups) if groups else None
     return Study(
-        table.replace(
-            columns=tuple(table.columns[i] for i in used),
-            values=table.values[np.ix_(rows, used)],
-            lines=table.lines[rows],
-        ),
-        tuple(targets),
-        tuple(chosen),
-        "rows" if by or order == "rows" else "none" if order == "none" else "auto",
-        None if labels is None else np.unique(labels, return_inverse=True)[1],
+        assembly.table([*columns, *outputs]),
+        tuple(typed.column.name for typed in outputs),
+        tuple(typed.column.name for typed in columns),
+        "rows" if keys or keyword == "rows" else "none" if keyword == "none" else "auto",
+        labels,
     )
+
+
+def read_columns(source: Any, reading: Reading, exclude: Names, keep: Names) -> Table:
+    """See `read_table`."""
+    with open_source(source, reading) as opened:
+        kept = _positions(opened, keep)
+        wanted = sorted({*kept, *_others(opened, _positions(opened, exclude))})
+        assembly = Assembly(opened, reading, wanted)
+    if not len(assembly.lines):
+        _check_rows(0, "")
+    typed = [
+        assembly.required(i, "input", "used") if i in kept else assembly.typed(i, "spare")
+        for i in wanted
+    ]
+    return assembly.table([each for each in typed if each])
+
+
+def _positions(source: Source, names: Names) -> list[int]:
+    """A name may itself hold commas, so the longest run of parts that names a column is taken."""
+    if isinstance(names, str):
+        parts, listed = names.split(","), []
+        while parts:
+            ends = range(min(len(parts), 8), 1, -1) if any("," in n for n in source.names) else ()
+            end = next((e for e in ends if matching_columns(",".join(parts[:e]), source.names)), 1)
+            listed.append(",".join(parts[:end]))
+            del parts[:end]
+        listed = [name for name in listed if name.strip()]
+    elif isinstance(names, tuple) and any(h.origin.get("label") == names for h in source.headings):
+        listed = [names]
+    else:
+        listed = [] if names is None else list(names) if np.iterable(names) else [names]
+    return list(dict.fromkeys(map(source.find, listed)))
+
+
+def _others(source: Source, taken: list[int]) -> list[int]:
+    named = set(taken)
+    return [i for i, heading in enumerate(source.headings) if i not in named and not heading.aside]
+
+
+def _check_roles(
+    source: Source, targets: list[int], inputs: list[int], excluded: list[int], groups: list[int]
+) -> None:
+    for one, other, clash in (
+        (targets, inputs, "both the target and an input. Take it out of --inputs"),
+        (targets, excluded, "both the target and excluded. Take it out of --exclude"),
+        (targets, groups, "both the target and the group. Group by another column"),
+        (inputs, excluded, "both an input and excluded. Take it out of --inputs or --exclude"),
+    ):
+        for position in sorted(set(one) & set(other)):
+            raise TransectError(f"'{source.names[position]}' cannot be {clash}.")
+
+
+def _check_rows(count: int, which: str) -> None:
+    if count < limits.MIN_ROWS:
+        raise TransectError(
+            f"Too few rows: the table has {words.counted(count, 'row')} of data{which}, and it "
+            f"takes at least {limits.MIN_ROWS} to fit and test a model. Add rows, or check that "
+            "this is the right file."
+        )
+
+
+def _last_usable(assembly: Assembly, spare: list[int], keys: list[int], kind: str) -> int:
+    for position in reversed(spare):
+        typed = None if position in keys else assembly.typed(position, "spare", kind)
+        if typed and not typed.column.time:
+            last = "last" if position == len(assembly.source.names) - 1 else "last usable"
+            assembly.notes.append(
+                f"The target is '{typed.column.name}', the {last} column. "
+                "Name another with --target."
+            )
+            return position
+    raise TransectError(
+        f"No column is left to be the target{_reasons(assembly)}. Name one with --target."
+    )
+
+
+def _keep_rows(assembly: Assembly, targets: list[int], keys: list[int], kind: str) -> list[Typed]:
+    """Drop the rows that have no target and sort the rest. Returns the targets."""
+    outputs = [assembly.required(position, "target", "the target", kind) for position in targets]
+    for typed in outputs:
+        name, classes = typed.column.name, len(typed.column.levels)
+        _check_rows(int(np.isfinite(typed.values).sum()), f" with a value of '{name}'")
+        if classes > limits.MAX_CLASSES:
+            raise TransectError(
+                f"The target '{name}' has {classes:,} classes, and the limit is "
+                f"{limits.MAX_CLASSES}. Merge some of them, or choose another target."
+            )
+    known = np.any([np.isfinite(typed.values) for typed in outputs], axis=0)
+    rows = None if known.all() else np.flatnonzero(known)
+    if rows is not None:
+        lines = assembly.lines[~known]
+        assembly.notes.append(
+            f"Skipped {words.counted(len(lines), 'row')} with no target: {rows_named(lines)}."
+        )
+        assembly.rows = rows
+    if keys:
+        ranks = np.lexsort([_sort_key(assembly, position) for position in reversed(keys)])
+        assembly.rows = rows = ranks if rows is None else rows[ranks]
+    return [Typed(typed.column, pick(typed.values, rows), typed.notes) for typed in outputs]
+
+
+def _sort_key(assembly: Assembly, position: int) -> Array:
+    typed = assembly.required(position, "order", "the order of the rows")
+    name = typed.column.name
+    if typed.column.levels and typed.column.kind != "ordinal":
+        raise TransectError(
+            f"'{name}' cannot be the order of the rows: it holds categories, not numbers or dates. "
+            "Use --order rows if the rows are in order already, or --group for rows that go together."
+        )
+    if (unknown := np.isnan(typed.values)).any():
+        assembly.notes.append(
+            f"'{name}' is missing in {rows_named(assembly.lines[unknown])}, put last."
+        )
+    return typed.values
+
+
+def _usable(
+    assembly: Assembly, spare: list[int], outputs: list[Typed], verbatim: bool
+) -> list[Typed]:
+    """The inputs, when the user names none."""
+    columns = []
+    if len(spare) > 1:
+        for typed in outputs:
+            assembly.is_copy(-1, typed)
+        assembly.left_out.pop(-1, None)
+    for position in spare:
+        if verbatim:
+            found = assembly.typed(position, "verbatim")
+            if found and len(found.column.levels) > max(limits.MAX_LEVELS, len(found.values) // 2):
+                assembly.left_out[position], found = "looks like an ID or free text", None
+        else:
+            found = assembly.typed(position, "spare" if len(spare) > 1 else "input")
+        if found and (verbatim or not assembly.is_copy(position, found)):
+            columns.append(found)
+    if not columns:
+        raise TransectError(
+            f"No column is left to be an input{_reasons(assembly)}. Name some with --inputs, "
+            "or check --delimiter if the table should have more columns."
+        )
+    return columns
+
+
+def _reasons(assembly: Assembly) -> str:
+    reasons = [
+        f"'{assembly.source.names[i]}' {why}" for i, why in sorted(assembly.left_out.items())
+    ]
+    return f": {words.listed(reasons)}" if reasons else ""
+
+
+def _group_labels(assembly: Assembly, positions: list[int]) -> Array:
+    """One label for each combination of the columns' cells. A row that lacks one stands alone."""
+    keys = []
+    for cells in map(assembly.raw, positions):
+        if not isinstance(cells, np.ndarray):
+            texts, codes = arrays.distinct(cells)
+            absent = levels.absent_texts(texts, assembly.parser.missing())
+            codes = levels.find_levels(texts, codes, {}, absent, merge=True).codes
+            cells = np.where(codes < 0, np.nan, codes)
+        alone = np.isnan(cells)
+        key = np.unique(cells, return_inverse=True)[1]
+        keys.append(np.where(alone, len(key) + np.arange(len(key)), key))
+    labels = keys[0]
+    for key in [*keys[1:], np.zeros_like(labels)]:
+        labels = np.unique(labels * (key.max() + 1) + key, return_inverse=True)[1]
+    if labels.max() == 0:
+        raise TransectError("All rows are in one group, so none can be held out. Check --group.")
+    return labels

@@ -1,0 +1,146 @@
+"""A table as its file holds it, before any column has a kind."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from transect.records import Array
+from transect.table import arrays, limits, words
+from transect.table.arrays import Texts
+from transect.table.columns import Scalar, find_column
+from transect.tasks import checkpoint
+
+
+@dataclass
+class Heading:
+    """What is known of a column apart from its cells."""
+
+    name: str
+    unit: str = ""
+    named: bool = True
+    """False where we made the name up."""
+    aside: bool = False
+    """A DataFrame's index, which is used only when asked for by name."""
+    time: bool = False
+    """Whether its floats are seconds since 1970."""
+    origin: dict[str, Any] = field(default_factory=dict)
+    """The fields of `Origin` that a DataFrame settles."""
+    values: dict[str, Scalar] = field(default_factory=dict)
+    """The value behind each text, in a DataFrame, in the order of its categories."""
+
+
+@dataclass
+class Block:
+    """Some rows of the columns that were asked for: each Arrow strings or float64 (rows,)."""
+
+    cells: list[Texts | Array]
+    lines: Array
+
+    def take(self, rows: Array) -> "Block":
+        return Block([pick(column, rows) for column in self.cells], self.lines[rows])
+
+
+@dataclass
+class Source:
+    """An open table."""
+
+    name: str
+    headings: list[Heading]
+    blocks: Callable[[Sequence[int]], Iterator[Block]]
+    """Reads the columns at these positions. Call it once."""
+    notes: list[str] = field(default_factory=list)
+    """It grows as blocks are read."""
+    rows: int = 0
+    """A number of rows that it is sure to reach, by which to refuse it early."""
+    decimal: Literal[".", ",", "?"] | None = None
+    """The decimal mark that its first rows show; '?' if 1.234 could well be a thousand."""
+    dates: str | None = None
+    """The order of day and month that its first rows show."""
+    is_frame: bool = False
+
+    def __post_init__(self) -> None:
+        limits.check_width(len(self.headings))
+        taken = {heading.name for heading in self.headings}
+        seen: dict[str, int] = {}
+        for heading in self.headings:
+            name = heading.name
+            seen[name] = seen.get(name, 0) + 1
+            if seen[name] > 1:
+                while f"{name} ({seen[name]})" in taken:
+                    seen[name] += 1
+                heading.name = f"{name} ({seen[name]})"
+                self.notes.append(
+                    f"Another column is also named '{name}'. It goes by '{heading.name}'."
+                )
+        self.names = [heading.name for heading in self.headings]
+
+    def find(self, name: Any) -> int:
+        """The position of a column that a user names, or gives the DataFrame label of."""
+        if not isinstance(name, str):
+            for position, heading in enumerate(self.headings):
+                if heading.origin.get("label") == name:
+                    return position
+        return find_column(str(name), self.names)
+
+
+class Cells:
+    """All the rows of some columns, less the empty rows."""
+
+    def __init__(self, source: Source, wanted: Sequence[int]) -> None:
+        limits.check_size(source.rows, len(wanted))
+        self._parts: dict[int, list[Texts | Array]] = {position: [] for position in wanted}
+        lines, rows, size = [np.empty(0, int)], 0, 0
+        for block in source.blocks(wanted):
+            checkpoint()
+            if not source.is_frame and (empty := empty_rows(block)).any():
+                block = block.take(np.flatnonzero(~empty))
+            for position, column in zip(wanted, block.cells, strict=True):
+                self._parts[position].append(column)
+                size += column.nbytes
+            lines.append(block.lines)
+            rows += len(block.lines)
+            limits.check_size(rows, len(wanted), size)
+        self.lines = np.concatenate(lines)
+
+    def column(self, position: int) -> Texts | Array:
+        checkpoint()
+        parts = self._parts[position]
+        if len(parts) <= 1:
+            return parts[0] if parts else arrays.texts([])
+        if isinstance(parts[0], np.ndarray):
+            return np.concatenate(parts)
+        return pa.concat_arrays([part.cast(pa.large_string()) for part in parts])
+
+    def release(self) -> None:
+        """Let go of the text, which is larger than the floats that it became."""
+        self._parts.clear()
+
+
+def pick(cells: Texts | Array, rows: Array | None) -> Texts | Array:
+    """The cells at these positions, or all of them for None."""
+    if rows is None:
+        return cells
+    return cells[rows] if isinstance(cells, np.ndarray) else arrays.take(cells, rows)
+
+
+def empty_rows(block: Block) -> Array:
+    """(rows,) bool, for a block of texts."""
+    empty = np.full(len(block.lines), all(column.null_count for column in block.cells))
+    for column in block.cells:
+        if not empty.any():
+            break
+        empty &= arrays.mask(column.is_null())
+    return empty
+
+
+def block_of(rows: Sequence[Sequence[str]], lines: Sequence[int], wanted: Sequence[int]) -> Block:
+    """Some columns of rows that are all as long."""
+    return Block([arrays.texts([row[i] for row in rows]) for i in wanted], np.array(lines, int))
+
+
+def rows_named(lines: Sequence[int] | Array) -> str:
+    """'row 7', 'rows 7, 9, 12 and 40 more'."""
+    return f"{'row' if len(lines) == 1 else 'rows'} {words.listed(list(lines[:5]), 5, len(lines))}"

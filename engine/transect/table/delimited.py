@@ -1,0 +1,238 @@
+"""Text files, read a few megabytes at a time.
+
+Arrow splits a regular stretch of lines. One with comments, blank lines or ragged rows goes through
+Python's reader, which is slower but lets us mend each row or name it.
+"""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import IO
+
+import chardetng_py
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import webencodings
+
+from transect.errors import TransectError
+from transect.table import limits, words
+from transect.table.cells import Block, Source, block_of, empty_rows, rows_named
+from transect.table.layout import HEAD_ROWS, find_layout, is_value
+from transect.table.margins import laid_out
+from transect.table.reading import Reading
+from transect.table.separators import SPACES, Separator, find_separator, usual_width
+
+CHUNK = 4 << 20  # characters
+
+
+def open_text(
+    file: IO[bytes], name: str, size: int, reading: Reading, expected: Collection[str]
+) -> Source:
+    """Lay out a text file of `size` bytes (0 if not known)."""
+    text = _Text(file, reading)
+    try:
+        return text.source(name, size, expected)
+    except csv.Error as error:
+        raise TransectError(f"{name} cannot be split into cells: {error}.") from None
+
+
+def _encoding(file: IO[bytes]) -> str:
+    """Judged from the start of the file and its first lines that are not ASCII."""
+    evidence = file.read(1024) + file.readline(1024)
+    while len(evidence) < 20_000 and file.tell() < limits.MAX_TEXT_BYTES:
+        if not (chunk := file.read(1 << 20) + file.readline(1 << 20)):
+            break
+        if not chunk.isascii():
+            lines = (line for line in chunk.splitlines(keepends=True) if not line.isascii())
+            evidence += b"".join(itertools.islice(lines, 500))
+    file.seek(0)
+    # A sample may end inside a character, which would count against the right encoding.
+    evidence = evidence[: max(evidence.rfind(b"\n"), evidence.rfind(b"\r")) + 1] or evidence
+    guess = chardetng_py.detect(evidence, allow_utf8=True)
+    return webencodings.decode(evidence, guess)[1].codec_info.name
+
+
+class _Text:
+    def __init__(self, file: IO[bytes], reading: Reading) -> None:
+        self.reading = reading
+        self.encoding = reading.encoding or _encoding(file)
+        self.stream = io.TextIOWrapper(file, self.encoding)
+        self.separator = Separator(",")
+        self.width = 0
+        self.notes: list[str] = []
+        self.short: list[int] = []
+
+    def source(self, name: str, size: int, expected: Collection[str]) -> Source:
+        text = self._read(CHUNK).removeprefix("\ufeff")
+        if len(re.findall("[\0-\x08\x0e-\x19]", text[:2000])) > len(text[:2000]) / 5 + 1:
+            raise TransectError(
+                f"{name} is not a text table, a workbook or a Parquet file. "
+                "If it is text, name its encoding, as in --encoding utf-16-le."
+            )
+        self.separator = find_separator(text, self.reading.delimiter)
+        text = self._whole_rows(text)
+        count = max(HEAD_ROWS, (self.reading.header or 0) + 50)
+        rows = list(itertools.islice(self.separator.split(io.StringIO(text)), count))
+        limits.check_width(max(map(len, rows), default=0))
+        layout = find_layout(self._squared(rows), self.reading.header, expected)
+        # The table is as wide as its header or its usual row, whatever a title is.
+        named = [j + 1 for j, heading in enumerate(layout.headings) if heading.named]
+        self.width = max(usual_width(rows[layout.first :]), *named[-1:], 1)
+        self._check_header(rows, layout.first, named)
+        del layout.headings[self.width :]
+        layout.valued = [j for j in layout.valued if j < self.width]
+        body = io.StringIO(text)
+        for _ in itertools.islice(self.separator.split(body), layout.first):
+            pass
+        rest = body.read()
+        source = laid_out(
+            name, layout, lambda wanted: self._blocks(rest, layout.first + 1, wanted), self.notes
+        )
+        source.rows = int(
+            0.5 * size * text.count("\n") / len(text.encode(self.encoding, "replace"))
+        )
+        if self.separator.mark == ";":
+            source.decimal = source.decimal or "?"
+        return source
+
+    def _squared(self, rows: list[list[str]]) -> list[list[str]]:
+        usual = usual_width(rows)
+        top = next((row for row in rows if any(row)), [])
+        if self.separator.mark in (SPACES, "\t") and len(top) == usual - 1 > 1:
+            if not any(map(is_value, top)) and rows[-1][-1:] != [""]:
+                top.insert(0, "")  # R writes no name over its row names
+        width = max(map(len, rows), default=0)
+        return [row + [""] * (width - len(row)) for row in rows]
+
+    def _check_header(self, rows: list[list[str]], first: int, named: list[int]) -> None:
+        """Rows that are all longer than their header may have commas inside their numbers."""
+        header = next((row for row in rows[:first][::-1] if len(row) >= max(named, default=0)), [])
+        for line, row in enumerate(rows[first:], first + 1) if named else ():
+            if len(row) == self.width and any(cell.strip() for cell in row[len(header) :]):
+                raise self._ragged(line, row, len(header))
+
+    def _read(self, size: int) -> str:
+        """About `size` characters, up to the end of a line."""
+        try:
+            text, end = self.stream.read(size), self.stream.readline(limits.MAX_LINE)
+        except UnicodeError:
+            raise TransectError(
+                f"The file is not all {self.encoding} text. Name its encoding with --encoding, "
+                "or save it again as UTF-8."
+            ) from None
+        if len(end) == limits.MAX_LINE:
+            raise TransectError(
+                f"A line is longer than the limit of {limits.MAX_LINE:,} characters. "
+                "Check that the file is a table with one row on each line."
+            )
+        return text + end
+
+    def _whole_rows(self, text: str) -> str:
+        """The text, read on until it does not end inside quotes."""
+        if self.separator.is_space or '"' not in text:
+            return text
+        mark = re.escape(self.separator.mark)
+        quoted = re.compile(rf'(?<![^{mark}\n]) *"[^"]*+(?:""[^"]*+)*+("?)')
+        while text.count('"') % 2:
+            opened = next((found for found in quoted.finditer(text) if not found[1]), None)
+            if opened is None:
+                break
+            more = self._read(CHUNK // 16)
+            if not more or len(opened[0]) > limits.MAX_LINE:
+                start = words.quoted(opened[0].partition("\n")[0])
+                raise TransectError(
+                    f"The quote before {start} is never closed. Close or remove it."
+                )
+            text += more
+        return text
+
+    def _blocks(self, text: str, line: int, wanted: Sequence[int]) -> Iterator[Block]:
+        size = max(CHUNK, min(self.width * 8192, 8 * CHUNK))  # Arrow's cost is per column and block
+        text = text or self._whole_rows(self._read(size))
+        while text:
+            block, count = self._regular(text, line, wanted) or self._mended(text, line, wanted)
+            line += count
+            yield block
+            text = self._whole_rows(self._read(size))
+        if self.short:
+            which = "all of them" if self.separator.is_space else "the last ones"
+            self.notes.append(
+                f"Too few cells in {rows_named(self.short)}: {which} count as missing."
+            )
+
+    def _regular(self, text: str, line: int, wanted: Sequence[int]) -> tuple[Block, int] | None:
+        """The block and the number of rows that it used up, if Arrow can split the text."""
+        mark = self.separator.mark
+        if self.separator.is_space:
+            if mark != SPACES or '"' in text:
+                return None
+            mark = "\t"
+            text = "\n".join(mark.join(each.split()) for each in text.split("\n"))
+        if ('"' in text and f'{mark} "' in text) or ("#" in text and re.search("(?m)^# ", text)):
+            return None
+        data = text.encode(errors="replace")
+        names = [str(position) for position in range(self.width)]
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(data) + 1, column_names=names
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=mark, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=dict.fromkeys(names, pa.string()),
+                    include_columns=[names[position] for position in wanted],
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        cells = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
+        block = Block(cells, np.arange(line, line + len(table)))
+        if (empty := empty_rows(block)).any():  # a blank line is no row, but ',,' is one
+            lines = text.split("\n")[: -1 if text.endswith("\n") else None]
+            if len(lines) != len(empty):
+                return None
+            block = block.take(np.flatnonzero(list(map(bool, lines))))
+        return block, len(table)
+
+    def _mended(self, text: str, line: int, wanted: Sequence[int]) -> tuple[Block, int]:
+        rows, lines, count = [], [], 0
+        try:
+            for count, row in enumerate(self.separator.split(io.StringIO(text)), 1):
+                if self._mend(row, line + count - 1):
+                    rows.append(row)
+                    lines.append(line + count - 1)
+        except csv.Error as error:
+            raise TransectError(f"Row {line + count} cannot be split: {error}.") from None
+        return block_of(rows, lines, wanted), count
+
+    def _mend(self, row: list[str], line: int) -> bool:
+        """Make a row as wide as the table, and say whether it is a row at all."""
+        fits = len(row) == self.width
+        if not row or (len(row) == 1 and not fits and not row[0].strip(" \t\0\x1a")):
+            return False
+        if row[0].startswith(("#", "```")) and not (fits and any(map(is_value, row[1:]))):
+            return fits and not row[0].startswith(("# ", "```"))
+        if any(cell.strip() for cell in row[self.width :]):
+            raise self._ragged(line, row, self.width)
+        if 1 < len(row) < self.width and any(row):
+            self.short.append(line)
+            if self.separator.is_space:  # nothing shows which cell is absent
+                row.clear()
+        row += [""] * (self.width - len(row))
+        return True
+
+    def _ragged(self, line: int, row: list[str], width: int) -> TransectError:
+        return TransectError(
+            f"Row {line} has {len(row)} cells, but the table has {words.counted(width, 'column')}: "
+            f"{words.quoted(self.separator.mark.join(row))}. Put quotes round a cell that holds the "
+            "separator, or set --delimiter or --header."
+        )

@@ -1,0 +1,51 @@
+"""The span of an axis, which a mistyped value must not flatten."""
+
+import numpy as np
+
+from transect.records import Array
+
+_SAMPLE = 20_000
+_LEAP = 6.0  # a wild value lies this many times as far from the median as any ordinary one
+_TAIL = 20  # distinct values that show how heavy the ordinary tail is
+
+
+def middle_and_span(known: Array) -> tuple[float, float, float]:
+    """The median of finite values (rows,), and the least and the greatest that are not wild.
+
+    In a long column the median is that of a fixed sample.
+    """
+    sample = known
+    if len(known) > _SAMPLE:
+        sample = known[np.random.default_rng(0).integers(len(known), size=_SAMPLE)]
+    sample = np.sort(sample)
+    middle, low, high = float(sample[(len(sample) - 1) // 2]), known.min(), known.max()
+    tenth = len(sample) // 10
+    ordinary = max(middle - sample[tenth], sample[-1 - tenth] - middle)
+    if max(middle - low, high - middle) > _LEAP * ordinary:
+        distances = np.abs(known - middle)
+        tame = known[distances <= _farthest_ordinary(distances)]
+        low, high = tame.min(), tame.max()
+    return middle, float(low), float(high)
+
+
+def _farthest_ordinary(distances: Array) -> float:
+    """The distance from the median beyond which a few values stand alone.
+
+    In a tail of Pareto index 1/g, the log ratio of the two largest distances is exponential with
+    mean g. So a leap counts only above 7 g, with Hill's estimate of g from the distances below it:
+    a skewed column makes such a leap about once in 500.
+    """
+    far, counts = np.unique(distances[distances > 0], return_counts=True)
+    far, counts = np.log(far[::-1]), counts[::-1]
+    beyond = np.cumsum(counts)
+    leaps = far[:-1] - far[1:]
+    few = min(max(3, len(distances) // 500), len(leaps))
+    for last in np.flatnonzero(leaps[:few] > np.log(_LEAP))[::-1]:
+        rest = beyond[-1] - beyond[last]
+        if rest < 5 or beyond[last] > max(1, rest // 12):
+            continue
+        tail = far[last + 1 :][: min(_TAIL, max(2, (len(far) - last) // 3))]
+        heaviness = np.mean(tail[:-1] - tail[-1]) if len(tail) > 1 else 0.0
+        if leaps[last] > 7 * heaviness or leaps[last] > np.log(1000):
+            return float(np.exp(far[last + 1]) * 1.001)
+    return np.inf
