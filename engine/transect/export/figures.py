@@ -27,7 +27,7 @@ from transect.records import Array
 from transect.scene.frame import Frame
 from transect.scene.layout import lay_out
 from transect.scene.marks import Image, Line, Mark, Points, Polygon, Text
-from transect.scene.sheet import Box, Plot
+from transect.scene.sheet import Box, Plot, Sheet
 
 FORMATS = ("png", "svg", "pdf")
 WIDTH, HEIGHT = 960, 600
@@ -64,7 +64,58 @@ class Picture(Figure):
 
 
 def figure(frame: Frame, width: int = WIDTH, height: int = HEIGHT) -> Figure:
-    """A frame as a figure, at a size in pixels of 1/96 inch."""
+    """A frame as a figure, at a size in pixels of 1/96 inch.
+
+    Over each panel lies a clear Axes in the table's units, on which to draw more.
+    """
+    picture, sheet = _painted(frame, width, height)
+    for panel, (box, x, y, _) in zip(frame.panels, sheet.plots, strict=True):
+        place = np.divide((box.left, height - box.bottom, *box[2:]), (width, height) * 2)
+        axes = picture.add_axes(tuple(place), xlim=x, ylim=y)
+        axes.set_xlabel(panel.x.label, parse_math=False)
+        axes.set_ylabel(panel.y.label, parse_math=False)
+        axes.set_axis_off()
+    return picture
+
+
+def save_figure(
+    frame: Frame, path: str | Path, width: int = WIDTH, height: int = HEIGHT, scale: float = 2.0
+) -> None:
+    """Write a PNG, SVG or PDF, as the name ends. `scale` is a PNG's dots per logical pixel."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in FORMATS:
+        raise TransectError(f"Cannot write a figure to {path}. End the name in .png, .svg or .pdf.")
+    data = encoded(frame, kind, width, height, scale)
+    with replacing(Path(path)) as temporary:
+        temporary.write_bytes(data)
+
+
+def encoded(
+    frame: Frame, kind: str, width: int = WIDTH, height: int = HEIGHT, scale: float = 2.0
+) -> bytes:
+    """The bytes of a "png", "svg" or "pdf" file. One frame always gives the same bytes."""
+    buffer = io.BytesIO()
+    with matplotlib.rc_context(_SAVING):
+        _painted(frame, width, height)[0].savefig(
+            buffer, format=kind, dpi=_DPI * scale, metadata=_NO_DATE.get(kind)
+        )
+    return buffer.getvalue()
+
+
+def pixels(frame: Frame, width: int = WIDTH, height: int = HEIGHT) -> Array:
+    """(height, width, 3) uint8, row 0 at the top."""
+    canvas = FigureCanvasAgg(_painted(frame, width, height)[0])
+    canvas.draw()
+    return np.asarray(canvas.buffer_rgba())[..., :3].copy()
+
+
+def measure(text: str, size: float, bold: bool) -> float:
+    """The width of a text in logical pixels."""
+    font = _font(size, bold)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / _POINTS
+
+
+def _painted(frame: Frame, width: int, height: int) -> tuple[Figure, Sheet]:
     if not _SIDES[0] <= min(width, height) <= max(width, height) <= _SIDES[1]:
         raise TransectError(
             f"A figure's sides must be from {_SIDES[0]} to {_SIDES[1]} pixels, "
@@ -78,46 +129,7 @@ def figure(frame: Frame, width: int = WIDTH, height: int = HEIGHT) -> Figure:
     for plot in sheet.plots:
         _paint(picture, page, plot.marks, _mapping(plot), plot.box)
     _paint(picture, page, sheet.chrome, lambda xy: np.asarray(xy, float), None)
-    return picture
-
-
-def save_figure(
-    frame: Frame, path: str | Path, width: int = WIDTH, height: int = HEIGHT, scale: float = 2.0
-) -> None:
-    """Write a PNG, SVG or PDF, as the name ends. `scale` is a PNG's dots per logical pixel."""
-    kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in FORMATS:
-        raise TransectError(
-            f"A figure cannot be written as '{Path(path).name}'. End the name in .png, .svg or .pdf."
-        )
-    data = encoded(frame, kind, width, height, scale)
-    with replacing(Path(path)) as temporary:
-        temporary.write_bytes(data)
-
-
-def encoded(
-    frame: Frame, kind: str, width: int = WIDTH, height: int = HEIGHT, scale: float = 2.0
-) -> bytes:
-    """The bytes of a "png", "svg" or "pdf" file. One frame always gives the same bytes."""
-    buffer = io.BytesIO()
-    with matplotlib.rc_context(_SAVING):
-        figure(frame, width, height).savefig(
-            buffer, format=kind, dpi=_DPI * scale, metadata=_NO_DATE.get(kind)
-        )
-    return buffer.getvalue()
-
-
-def pixels(frame: Frame, width: int = WIDTH, height: int = HEIGHT) -> Array:
-    """(height, width, 3) uint8, row 0 at the top."""
-    canvas = FigureCanvasAgg(figure(frame, width, height))
-    canvas.draw()
-    return np.asarray(canvas.buffer_rgba())[..., :3].copy()
-
-
-def measure(text: str, size: float, bold: bool) -> float:
-    """The width of a text in logical pixels."""
-    font = _font(size, bold)
-    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / _POINTS
+    return picture, sheet
 
 
 @functools.cache

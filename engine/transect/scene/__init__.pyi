@@ -2,6 +2,7 @@ from .colours import Theme as Theme
 from .colours import class_colour as class_colour
 from .colours import class_colours as class_colours
 from .colours import ink_on as ink_on
+from .colours import is_light as is_light
 from .colours import ramp as ramp
 from .colours import rgba as rgba
 from .colours import translucent as translucent

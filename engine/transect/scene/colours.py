@@ -108,9 +108,14 @@ def translucent(colour: str, opacity: float) -> str:
     return f"{colour[:7]}{round(int(colour[7:] or 'ff', 16) * opacity):02x}"
 
 
+def is_light(colours: Any) -> Array:
+    """(...) bool for colours (..., 4): whether black shows better on each than white."""
+    return rgba(colours)[..., :3] @ np.array([0.3, 0.59, 0.11]) > 135
+
+
 def ink_on(colour: Any) -> str:
     """Near black or white, whichever reads better on a colour."""
-    return LIGHT.ink if rgba(colour)[:3] @ np.array([0.3, 0.59, 0.11]) > 135 else "#ffffff"
+    return LIGHT.ink if is_light(colour) else "#ffffff"
 
 
 @functools.cache

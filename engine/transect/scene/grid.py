@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from transect.records import Array
 from transect.scene.frame import Axis
 from transect.scene.lettering import Pen
 from transect.scene.rulers import Ruler, x_ruler, y_ruler
@@ -70,10 +71,8 @@ def place(cells: tuple[Cell, ...], area: Box, pen: Pen, flow: bool) -> tuple[lis
     left, above, below = np.zeros(columns), np.zeros(rows), np.zeros(rows)
     for cell in cells:
         above[cell.row] = max(above[cell.row], pen.line + 2 if cell.titled else 0)
-    deepest = (
-        min(area.width * 0.2, area.width / columns * 0.45 if columns < 5 else math.inf),
-        min(area.height * 0.2, area.height / rows * 0.35 if flow else math.inf),
-    )
+    widest = area.width * min(0.2, 0.45 / columns if columns < 5 else 0.16)
+    tallest = area.height * min(0.25, 0.35 / rows if flow else 0.14 if bare and rows > 2 else 1)
     # A ruler's depth depends on its length, which depends on the other rulers' depths.
     for _ in range(3):
         boxes = _boxes(cells, area, gap, left, above, below)
@@ -81,11 +80,11 @@ def place(cells: tuple[Cell, ...], area: Box, pen: Pen, flow: bool) -> tuple[lis
             box.height < pen.size * 9 and pen.width(cell.y.label) > box.height + 8
             for cell, box in zip(cells, boxes, strict=True)
         )
-        xs = [x_ruler(c.x, box.width, deepest[1], pen) for c, box in zip(cells, boxes, strict=True)]
+        xs = [x_ruler(c.x, box.width, tallest, pen) for c, box in zip(cells, boxes, strict=True)]
         ys = [
-            y_ruler(c.y, box.height, deepest[0], pen, flat)
-            for c, box in zip(cells, boxes, strict=True)
+            y_ruler(c.y, box.height, widest, pen, flat) for c, box in zip(cells, boxes, strict=True)
         ]
+        left[:], below[:] = 0, 0
         for cell, x, y in zip(cells, xs, ys, strict=True):
             last = cell.row + cell.rows - 1
             below[last] = max(below[last], math.ceil(x.depth))
@@ -102,9 +101,9 @@ def _boxes(
     cells: tuple[Cell, ...],
     area: Box,
     gap: float,
-    left: np.ndarray,
-    above: np.ndarray,
-    below: np.ndarray,
+    left: Array,
+    above: Array,
+    below: Array,
 ) -> list[Box]:
     lefts, rights = _tracks(area.left, area.width, gap, left, 0 * left)
     tops, bottoms = _tracks(area.top, area.height, gap, above, below)
@@ -120,7 +119,7 @@ def _boxes(
 
 
 def _tracks(
-    start: float, length: float, gap: float, before: np.ndarray, after: np.ndarray
+    start: float, length: float, gap: float, before: Array, after: Array
 ) -> tuple[list[float], list[float]]:
     """Where each of some equal tracks begins and ends, on whole pixels."""
     count = len(before)

@@ -61,7 +61,8 @@ def lay_out(
 
 
 def _cell(panel: Panel) -> Cell:
-    x = panel.x.model_copy(update={"reading": ""}) if panel.x.reading else panel.x
+    """The layout depends on whether there is a reading, but not on what it says."""
+    x = panel.x.model_copy(update={"reading": "0"}) if panel.x.reading else panel.x
     where = (panel.row, panel.column, panel.rows, panel.columns)
     return Cell(*where, bool(panel.title), x, panel.y, panel.grid, panel.border)
 
@@ -83,8 +84,9 @@ def _heading(frame: Frame, page: Box, pen: Pen) -> tuple[list[Mark], float]:
         size = pen.size - 2
         count = len(pen.wrap(widest, page.width, size))
     step = round(size * 1.35)
-    count = min(count, max(2, int(page.height * 0.25 / step)))
-    for i, line in enumerate(_at_most(pen.wrap(frame.subtitle, page.width, size), count)):
+    count = min(count, max(2, int(page.height * 0.18 / step)))
+    lines = pen.wrap(frame.subtitle, page.width, size)
+    for i, line in enumerate(_at_most(lines, count, page.width, size, pen)):
         marks.append(
             text(line, page.left, y + (i + 0.5) * step, pen.theme.muted, size, align="left")
         )
@@ -92,11 +94,13 @@ def _heading(frame: Frame, page: Box, pen: Pen) -> tuple[list[Mark], float]:
     return marks, y - page.top + (round(pen.size * 0.7) if marks else 0)
 
 
-def _at_most(lines: list[str], count: int) -> list[str]:
+def _at_most(lines: list[str], count: int, width: float, size: float, pen: Pen) -> list[str]:
+    """The first lines, ending with how many values are left out."""
     if len(lines) <= count:
         return lines
-    left_out = sum(line.count(" = ") for line in lines[count - 1 :])
-    return [*lines[: count - 1], f"and {left_out} more" if left_out else "…"]
+    last = pen.wrap(lines[count - 1], width - size * 8, size)[0]
+    left_out = " ".join(lines[count - 1 :]).count(" = ") - last.count(" = ")
+    return [*lines[: count - 1], f"{last}  and {left_out} more" if left_out else f"{last} …"]
 
 
 def _message(frame: Frame, body: Box, pen: Pen) -> list[Mark]:

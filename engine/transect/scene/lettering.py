@@ -1,6 +1,7 @@
 """Fitting text into the room that there is."""
 
 import functools
+import re
 import unicodedata
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ from transect.scene.marks import Text
 
 Measure = Callable[[str, float, bool], float]
 """(text, size, bold) -> width in logical pixels"""
+
+_ENDING = re.compile(r"(\d+|(?<=[ _.-])\w{1,2})$")
 
 
 def estimate(text: str, size: float, bold: bool) -> float:
@@ -51,7 +54,7 @@ class Pen(NamedTuple):
         return _width(self.measure, words, size or self.size, bold)
 
     def fit(self, words: str, room: float, size: float | None = None, bold: bool = False) -> str:
-        """The text, with its middle left out if it is too wide: long names differ at either end."""
+        """The text, cut short if it is too wide. A number or letter that ends it is kept."""
         if self.width(words, size, bold) <= room:
             return words
         fits, too_many = 0, min(len(words), max(1, int(room)))
@@ -88,5 +91,6 @@ def _width(measure: Measure, words: str, size: float, bold: bool) -> float:
 
 
 def _shortened(words: str, kept: int) -> str:
-    tail = kept // 3 if kept > 5 else 0
+    ending = _ENDING.search(words[-8:])
+    tail = len(ending[0]) if ending and len(ending[0]) <= kept / 2 else 0
     return words[: kept - tail].rstrip() + "…" + words[len(words) - tail :].lstrip()

@@ -43,7 +43,7 @@ def _one_each(what: str, values: Array, shape: tuple[int, ...]) -> Array:
         return values
     if values.shape != shape[1:]:
         raise ValueError(
-            f"{what} needs one value or {shape[0]}, one for each point, but has shape {values.shape}"
+            f"{what} needs one value or {shape[0]}, one to a point, but has shape {values.shape}"
         )
     return np.broadcast_to(values, shape).copy()
 

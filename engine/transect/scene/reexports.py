@@ -1,4 +1,4 @@
-"""What views may ask of the search and of the held-out rows, gathered so that it loads on demand."""
+"""What views may ask of the search and the held-out rows, gathered so that it loads on demand."""
 
 from transect.regions.landscape import Diversity as Diversity
 from transect.regions.landscape import Landscape as Landscape

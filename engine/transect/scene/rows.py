@@ -9,6 +9,7 @@ from transect.scene.slices import Slice, Spots
 from transect.table.columns import Column, filled
 from transect.tasks import task_rng
 from transect.trust.fitted import Fitted
+from transect.trust.heldout import HeldOut
 
 _POOL_ROWS = 20_000
 _POOL_CELLS = 1_000_000
@@ -55,13 +56,13 @@ class Rows:
         fitted = self._fitted
         return fitted.x[number], float(fitted.y[number]), int(fitted.lines[number])
 
-    def held_out_numbers(self, which: Array) -> Array:
-        """The numbers at positions `which` of the test rows, or else of the held-out rows."""
-        if self._test or not self._fitted.held_out:
+    def numbers(self, rows: HeldOut, which: Array) -> Array:
+        """The numbers of the held-out or test rows at the positions `which`."""
+        if rows.test:
             return which + self.training
         lines = self._fitted.lines
         order = np.argsort(lines, kind="stable")
-        found = np.searchsorted(lines, self._fitted.held_out.lines[which], sorter=order)
+        found = np.searchsorted(lines, rows.lines[which], sorter=order)
         return order[found.clip(max=len(order) - 1)]
 
     @functools.cached_property
@@ -151,9 +152,9 @@ class Rows:
         return self._squares(*(self._scaled[:, side] for side in self._pairs))
 
     def _reach(self, axes: tuple[int, ...]) -> float:
-        """The distance within which a row has a tenth of the others, or 50 in a short table."""
+        """The distance that takes in a tenth of the rows for each axis, or 50 in a short table."""
         if axes not in self._reaches:
-            share = np.clip(50 / self.pooled_training, 0.1, 0.5)
+            share = np.clip(50 / self.pooled_training, 0.1 * len(axes), 0.5)
             squares = np.delete(self._pair_squares, axes, axis=0).sum(axis=0)
             self._reaches[axes] = max(float(np.sqrt(np.quantile(squares, share))), 0.05)
         return self._reaches[axes]

@@ -72,12 +72,12 @@ class Scales:
 
     @functools.cached_property
     def disagreement(self) -> ColourBar:
-        """Up to twice a large disagreement on the rows, since it grows away from them."""
+        """Up to three times a large disagreement on the rows, since it grows away from them."""
         target = self._fitted.target
         high = 1.0
         if not target.levels:
             usual = _quantiles(np.ptp(self._predicted[0], axis=0), [0.9])
-            high = 2 * max(usual, default=0) or self.bar.axis.span / 10
+            high = 3 * max(usual, default=0) or self.bar.axis.span / 10
         what = "probability" if target.levels else target.label
         label = f"highest − lowest member, {what}"
         return ColourBar(axis=Axis(low=0, high=high, label=label), rgba=ramp("magma"))

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 _COARSE_POINTS = 1_024
 _SPOTS_PER_FRAME = 3_000
-_SPOTS_PER_PANEL = (40, 2_000)
+_SPOTS_PER_PANEL = 2_000
+_SPOTS_PER_SMALL_PANEL = 50
 _SINGLE_PRECISION_RATIO = 500  # up to this |value| / span, float32 errs by under 0.1 pixel
 
 
@@ -63,7 +64,7 @@ class Stage:
         self._scene = scene
         self._dark = dark
         self._index = {name: i for i, name in enumerate(names)}
-        self._spots_per_panel = _SPOTS_PER_PANEL[1]
+        self._spots_per_panel = _SPOTS_PER_PANEL
         self._squares: dict[tuple[float, ...], tuple[Array, Array]] = {}
         self._keys: dict[Key, None] = {}
         self._bar: ColourBar | None = None
@@ -109,9 +110,8 @@ class Stage:
         if self.coarse:
             planes = sum(y is not None for _, y in axes)
             resolution = min(resolution, max(8, int((_COARSE_POINTS / max(planes, 1)) ** 0.5)))
-        self._spots_per_panel = min(
-            self._spots_per_panel, max(_SPOTS_PER_FRAME // max(len(axes), 1), _SPOTS_PER_PANEL[0])
-        )
+        share = max(_SPOTS_PER_FRAME // max(len(axes), 1), _SPOTS_PER_SMALL_PANEL)
+        self._spots_per_panel = min(self._spots_per_panel, share)
         zoom = self.state.zoom
         flush = functools.cache(self.axis)
         shown = [
@@ -154,7 +154,8 @@ class Stage:
             self._squares[point] = self.rows.squares_from(np.array(point))
         axes = tuple(self._index[column.name] for column in (cut.x_input, cut.y_input) if column)
         self._sampled = self.rows.pooled_training < self.rows.training
-        return self.rows.spots(cut, axes, self._squares[point], self._spots_per_panel)
+        most = _SPOTS_PER_SMALL_PANEL if cut.small else self._spots_per_panel
+        return self.rows.spots(cut, axes, self._squares[point], most)
 
     def panel(
         self, cut: Slice, *, under: Sequence[Mark] = (), over: Sequence[Mark] = (), **fields: Any

@@ -66,7 +66,7 @@ class Contours(FunctionLayer):
     name = "contours"
     order = 40
 
-    levels: int = Field(10, ge=2, le=40, description="The most lines over the whole colour scale.")
+    levels: int = Field(14, ge=2, le=40, description="The most lines over the whole colour scale.")
     labels: bool = Field(True, description="Write each line's value on it.")
 
     def draw(self, cut: Slice) -> Drawing:
@@ -103,7 +103,7 @@ class NearRows(SpotsLayer):
         None,
         ge=0,
         description="k: hide rows farther than this, with each input scaled to [0, 1]. "
-        "By default, the distance that takes in about a tenth of the rows.",
+        "By default, the distance that takes in a tenth of the rows, or a fifth on a plane.",
     )
     falloff: float | None = Field(
         None,

@@ -37,7 +37,7 @@ def blended(memberships: Array) -> Array:
 
 
 def overlaid(members: Array) -> Array:
-    """(..., 4) uint8 for members (members, ..., classes), each a tinted sheet of its leading class."""
+    """(..., 4) uint8 for (members, ..., classes): each lays down a tint of its leading class."""
     weights = np.zeros(members.shape[1:], np.float32)
     for member in map(_sound, members):
         weights += member * (member >= _largest(member)[..., None])

@@ -23,8 +23,8 @@ def draw_matrix(stage: Stage, options: Matrix) -> Frame:
         resolution = min(resolution, max(_DRAFT_SAMPLES, 256 // count))
     cells = [(row, column) for row in range(count) for column in range(row)]
     pairs = [(shown[column], shown[row]) for row, column in cells]
-    planes = showing(stage, stage.cuts(pairs, resolution=resolution, small=count > 2), options)
-    profiles = stage.cuts([(i, None) for i in shown], resolution=_PROFILE_SAMPLES, small=count > 2)
+    planes = showing(stage, stage.cuts(pairs, resolution=resolution, small=count > 4), options)
+    profiles = stage.cuts([(i, None) for i in shown], resolution=_PROFILE_SAMPLES, small=count > 4)
     if options.mirror:
         cells += [(column, row) for row, column in cells]
         planes += [cut.transposed() for cut in planes]
@@ -52,7 +52,7 @@ def _plane(
     x, y = shown[column], shown[row]
     return stage.panel(
         cut,
-        over=[cursor_mark(stage, stage.at[x], stage.at[y], 5)] if cursor else [],
+        over=[cursor_mark(stage, stage.at[x], stage.at[y], 4.5)] if cursor else [],
         row=row,
         column=column,
         x=cut.x_axis if row == len(shown) - 1 else _bare(cut.x_axis),

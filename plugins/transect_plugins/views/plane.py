@@ -44,5 +44,8 @@ def cursor_mark(stage: Stage, x: float, y: float, size: float) -> Points:
 def _crosshair(stage: Stage, cut: Slice, x: float, y: float) -> list[Mark]:
     across, up = cut.x_axis, cut.y_axis
     xy = segments([across.low, x], [y, up.low], [across.high, x], [y, up.high])
-    colour = translucent(stage.theme.cursor, 0.7)
-    return [Line(xy=xy, colour=colour, dashed=True), cursor_mark(stage, x, y, 8)]
+    return [
+        Line(xy=xy, colour=translucent(stage.theme.background, 0.55)),
+        Line(xy=xy, colour=stage.theme.cursor, dashed=True),
+        cursor_mark(stage, x, y, 8),
+    ]

@@ -49,8 +49,8 @@ def draw_ranking(stage: Stage, options: Ranking) -> Frame:
         panels.append(panel.replace(column=len(panels)))
         keys += more_keys
         notes += more_notes
-        if rows.ordered:
-            over_time = residual_panel(stage, rows).replace(row=2, columns=len(panels))
+        if fitted.held_out and fitted.held_out.ordered:
+            over_time = residual_panel(stage, fitted.held_out).replace(row=2, columns=len(panels))
             panels = [*(panel.replace(rows=2) for panel in panels), over_time]
     if not panels:
         return Frame(title=title, message=" ".join(notes))

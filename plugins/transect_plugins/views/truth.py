@@ -42,7 +42,7 @@ def truth_panel(stage: Stage, rows: HeldOut) -> tuple[Panel, list[Key], list[str
         y=zoomed(up, stage.state.zoom),
         grid="xy",
         marks=(
-            _dots(stage, which, truth, predicted),
+            _dots(stage, rows, which, truth, predicted),
             Line(xy=[(span.low, span.low), (span.high, span.high)], colour=theme.ink, dashed=True),
         ),
     )
@@ -86,7 +86,10 @@ def confusion_panel(stage: Stage, rows: HeldOut) -> tuple[Panel, list[Key], list
     ]
     areas = []
     for y, x in np.argwhere(counts).tolist() if count <= _MOST_CLASSES else []:
-        tip = f"True {classes[-1 - y]}, predicted {classes[x]}\nRows: {counts[y, x]:,} ({shares[y, x]:.0%} of the class)"
+        tip = (
+            f"True {classes[-1 - y]}, predicted {classes[x]}\n"
+            f"Rows: {counts[y, x]:,} ({shares[y, x]:.0%} of the class)"
+        )
         areas.append(Area(extent=(x - 0.5, x + 0.5, y - 0.5, y + 0.5), tip=tip))
         if count <= _MOST_COUNTED_CLASSES:
             size = 14 if count <= 4 else 11 if count <= 9 else 9
@@ -109,7 +112,7 @@ def confusion_panel(stage: Stage, rows: HeldOut) -> tuple[Panel, list[Key], list
     return (
         panel,
         [],
-        ["A cell has the colour of the predicted class, deeper for more of the true class."],
+        ["A deeper cell holds more of its true class."],
     )
 
 
@@ -137,7 +140,7 @@ def residual_panel(stage: Stage, rows: HeldOut) -> Panel:
         y=up,
         grid="y",
         marks=(
-            _dots(stage, which, which + 1, errors[which], 0.75),
+            _dots(stage, rows, which, which + 1, errors[which], 0.75),
             Line(xy=segments(across.low, 0, across.high, 0), colour=theme.ink, dashed=True),
             Line(xy=running, colour=theme.cursor, width=1.8),
         ),
@@ -153,14 +156,16 @@ def _sample(rows: HeldOut) -> Array:
     return np.sort(task_rng(0, "truth").choice(count, min(count, _MOST_POINTS), replace=False))
 
 
-def _dots(stage: Stage, which: Array, x: Array, y: Array, scale: float = 1.0) -> Points:
+def _dots(
+    stage: Stage, rows: HeldOut, which: Array, x: Array, y: Array, scale: float = 1.0
+) -> Points:
     """Smaller and fainter the more there are."""
     crowd = max(1.0, len(which) / 150) ** 0.25
     return Points(
         xy=np.column_stack([x, y]),
         rgba=translucent(stage.theme.accent, 0.75 / crowd),
         size=7 * scale / crowd,
-        rows=stage.rows.held_out_numbers(which),
+        rows=stage.rows.numbers(rows, which),
     )
 
 
