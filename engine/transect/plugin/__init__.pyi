@@ -14,6 +14,7 @@ from .components import TransectError as TransectError
 from .components import View as View
 from .components import hookimpl as hookimpl
 from .components import hookspec as hookspec
+from .conformance import check_component as check_component
 from .ensemble import Ensemble as Ensemble
 from .ensemble import HasFormula as HasFormula
 from .ensemble import HasGraph as HasGraph

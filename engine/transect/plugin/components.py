@@ -62,6 +62,9 @@ class Component(BaseModel):
             where = ".".join([cls.name, *map(str, first["loc"][:1])])
             raise TransectError(f"{where} cannot be {first['input']!r}: {first['msg']}.") from None
 
+    def check(self, registry: Registry) -> None:
+        """For a kind that a plugin declares: its conformance checks, raising AssertionError."""
+
     @classmethod
     def _from_text(cls, option: str, value: Any) -> Any:
         """The two spellings of `--set` that pydantic does not read itself: "a,b" and "none"."""
@@ -137,6 +140,9 @@ class View(Component):
 
     kind = "view"
     hook = "transect_views"
+
+    axes: ClassVar[int] = 0
+    """How many of `state.x` and `state.y` it uses. The viewer offers a picker for each."""
 
     @abstractmethod
     def draw(self, stage: Stage) -> Frame:

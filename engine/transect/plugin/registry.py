@@ -60,6 +60,12 @@ class Registry:
             )
         raise error
 
+    def settable(self, name: str) -> type[Component]:
+        """Whatever `--set` can name: a component of any kind, or the region search itself."""
+        from transect.regions.options import RegionOptions
+
+        return RegionOptions if name == RegionOptions.name else self.get(Component, name)
+
     def make(self, kind: type[C], name: str, options: dict[str, Any] | None = None) -> C:
         """The component with this name and these options."""
         return self.get(kind, name).configured(self._options.get(name, {}) | (options or {}))

@@ -41,7 +41,7 @@ def recompute(session: Session, step: Step) -> Frame:
     hidden = {name: LayerState(visible=False) for name in later}
     search = session.analysis(step.state.target).searches[step.search]
     scene = session.scene(step.state.target).with_search(search)
-    return scene.frame(step.state.replace(layers=step.state.layers | hidden))
+    return scene.frame(step.state.replace(layers=step.state.layers | hidden), dark=step.frame.dark)
 
 
 def _frame_difference(stored: Frame, new: Frame) -> str | None:

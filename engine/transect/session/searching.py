@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from transect.errors import unknown
-from transect.plugin.components import Component, SearchStrategy
+from transect.plugin.components import SearchStrategy
 from transect.plugin.registry import Registry
 from transect.regions.options import RegionOptions
 from transect.regions.results import Search
@@ -19,13 +18,10 @@ Options = dict[str, dict[str, Any]]
 
 def check_options(options: Mapping[str, dict[str, Any]] | None, registry: Registry) -> Options:
     """Options by component, validated and as JSON values."""
-    known = {each.name: each for each in (*registry.all(Component), RegionOptions)}
-    checked = {}
-    for name, given in (options or {}).items():
-        if name not in known:
-            raise unknown("component", name, known)
-        checked[name] = known[name].configured(given).model_dump(mode="json", include=set(given))
-    return checked
+    return {
+        name: registry.settable(name).configured(given).model_dump(mode="json", include=set(given))
+        for name, given in (options or {}).items()
+    }
 
 
 def axes(along: Names, inputs: Sequence[Column]) -> tuple[int, ...]:

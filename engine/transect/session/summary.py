@@ -61,6 +61,7 @@ def _finding(finding: Finding, inputs: Sequence[Column], target: Column) -> dict
         "to": along.plain(finding.high),
         "at": _held(inputs, finding.at, finding.input),
         "class": target.levels[finding.output] if target.levels else None,
+        "depends_on": None if finding.depends_on is None else inputs[finding.depends_on].name,
     } | finding.model_dump(include=shown)
 
 

@@ -1,6 +1,7 @@
 """ONNX models."""
 
 import functools
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,8 +11,11 @@ import pandas as pd
 from transect.plugin import Array, TransectError
 from transect_plugins.external.callers import Caller
 
-_STORED_OPERATORS = frozenset(
-    ["Abs", "Add", "And", "ArgMax", "BatchNormalization", "Cast", "Clip", "Concat", "Constant", "Div", "Dropout", "Elu", "Equal", "Erf", "Exp", "Flatten", "Gather", "Gelu", "Gemm", "Greater", "Identity", "IsNaN", "LayerNormalization", "LeakyRelu", "Less", "Log", "MatMul", "Max", "Mean", "Min", "Mul", "Neg", "Not", "Or", "Pow", "Reciprocal", "ReduceMax", "ReduceMean", "ReduceSum", "Relu", "Reshape", "Selu", "Sigmoid", "Slice", "Softmax", "Softplus", "Split", "Sqrt", "Squeeze", "Sub", "Sum", "Tanh", "Transpose", "Unsqueeze", "Where"]
+_STORED_OPERATORS = re.compile(
+    "Abs|Add|And|ArgMax|BatchNormalization|Cast|Clip|Concat|Constant|Div|Dropout|Elu|Equal|Erf|Exp|"
+    "Flatten|Gather|Gelu|Gemm|Greater|Identity|IsNaN|LayerNormalization|LeakyRelu|Less|Log|MatMul|"
+    "Max|Mean|Min|Mul|Neg|Not|Or|Pow|Reciprocal|ReduceMax|ReduceMean|ReduceSum|Relu|Reshape|Selu|"
+    "Sigmoid|Slice|Softmax|Softplus|Split|Sqrt|Squeeze|Sub|Sum|Tanh|Transpose|Unsqueeze|Where"
 )
 """With those of ai.onnx.ml, what a session may hold. None loops or makes a tensor from a size."""
 _TYPES = {"float": np.float32, "double": np.float64, "string": np.str_}
@@ -34,7 +38,8 @@ class Graph(Caller):
             raise TransectError(f"{name} keeps weights in other files. Export it as a single file.")
         nodes = model.graph.node
         self.storable = not model.functions and all(
-            node.domain == "ai.onnx.ml" or (not node.domain and node.op_type in _STORED_OPERATORS)
+            node.domain == "ai.onnx.ml"
+            or (not node.domain and _STORED_OPERATORS.fullmatch(node.op_type))
             for node in nodes
         )
         for attribute in (each for node in nodes for each in node.attribute):
