@@ -1,4 +1,4 @@
-"""`transect select` against its targets, on generated tables of the published size and real ones."""
+"""`transect select` against its targets, on generated tables and real ones."""
 
 import argparse
 import subprocess

@@ -1,5 +1,6 @@
 """From a table to its dominant sets, and to the inputs that they suggest."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,11 +19,12 @@ from transect.selection.rows import hold_out, thinned
 from transect.selection.rules import with_rules
 from transect.table.columns import Table
 from transect.table.reading import Reading, read_table
-from transect.tasks import Runner, task_rng
+from transect.tasks import Runner, stopped_by, task_rng
 
 FEWEST_ROWS = 20
 RULES_SHOWN = 6
-AUTO_SET_SIZE = 10
+AUTO_OPTIONS = {"size": 10, "gain": 0.003, "significance": 0.2}
+"""Looser than for `select`: a model loses more by lacking an input than by having an idle one."""
 
 Names = str | Sequence[Any] | None
 
@@ -39,6 +41,7 @@ def select(
     rules: bool = False,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     options: dict[str, dict[str, Any]] | None = None,
     progress: Progress | None = None,
     registry: Registry | None = None,
@@ -49,7 +52,7 @@ def select(
     `table` is a path or a DataFrame. With no `outputs`, any column may be one. The other keywords
     are the flags of `transect select`.
     """
-    registry = registry or installed()
+    registry, progress = registry or installed(), progress or Progress()
     options = options or {}
     if not 0 < threshold < 1:
         raise TransectError(
@@ -63,23 +66,21 @@ def select(
     if not isinstance(table, Table):
         table = read_table(locate(table), Reading(**reading))
     table, named, groups = _arrange(table, outputs, exclude, order, group)
-    selecting, notes = _selecting(
-        table, named, groups, order, threshold, seed, Runner(jobs, progress or Progress())
-    )
-    found = selector.select(selecting)
-    sets = fold(selecting.table, found.sets, bool(named))
-    if not sets:
-        notes.append(f"No set of columns predicts another with R of {threshold:g} or more.")
-    elif folded := len(found.sets) - len(sets):
+    with Runner(jobs, progress, scheduler) as runner, progress.explaining_compiles():
+        selecting, notes = _selecting(table, named, groups, order, threshold, seed, runner)
+        with stopped_by(progress.cancelled):
+            found = selector.select(selecting)
+        sets = fold(selecting.table, found.sets, bool(named))
+        if source:
+            sets = with_rules(selecting, sets, source)
+    if folded := len(found.sets) - len(sets):
         notes.append(
-            f"{folded} more of the sets found differ from those given only by near-copies of "
-            f"their columns (|r| of {NEAR_COPY} or more)."
+            f"Left out as differing from another only by near-copies of its columns "
+            f"(|r| of {NEAR_COPY} or more): {folded} set{'s' * (folded > 1)}."
         )
-    if source:
-        sets = with_rules(selecting, sets, source)
-    return Selection(
-        table, sets, method, threshold, (*table.notes, *notes, *found.notes), found.progress
-    )
+    notes = [*table.notes, *notes, *found.notes]
+    selection = Selection(table, sets, method, threshold, tuple(notes), found.progress)
+    return selection if sets else dataclasses.replace(selection, notes=(selection.verdict, *notes))
 
 
 def auto_inputs(
@@ -99,8 +100,9 @@ def auto_inputs(
     targets = [target] if isinstance(target, str) else list(target)
     named = tuple(table.index(name) for name in targets)
     selecting, _ = _selecting(table, named, groups, order, WEAK, seed, runner)
-    options = {"size": AUTO_SET_SIZE, "gain": 0.003, "significance": 0.2}
-    found = registry.make(FeatureSelector, "genetic", options).select(selecting)
+    selector = registry.make(FeatureSelector, "genetic")
+    unset = {k: v for k, v in AUTO_OPTIONS.items() if k not in selector.model_fields_set}
+    found = selector.model_copy(update=unset).select(selecting)
     sets = fold(selecting.table, found.sets, named=True)
     chosen: set[str] = set()
     for name in (table.names[i] for i in named):

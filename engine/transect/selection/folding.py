@@ -16,7 +16,7 @@ def fold(table: Table, sets: Sequence[FeatureSet], named: bool) -> tuple[Dominan
 
     Sets that differ only by near-copies of their columns become one. A set that is another with
     its output and an input exchanged stays, marked as a repeat: the data cannot tell which way
-    round the user needs it.
+    round the user needs it. So does a lesser set for an output, unless the user named that output.
     """
     family = _families(table, sorted({name for s in sets for name in (s.output, *s.inputs)}))
     alike: dict[Hashable, list[FeatureSet]] = {}
@@ -31,6 +31,7 @@ def fold(table: Table, sets: Sequence[FeatureSet], named: bool) -> tuple[Dominan
     leads: list[Dominant] = []
     repeats: list[tuple[Dominant, Dominant]] = []
     by_output: dict[int, list[Dominant]] = {}
+    placed: dict[str, tuple[float, Dominant | None]] = {}
     for each in sorted(distinct, key=lambda s: (copies_an_input(s), -s.r)):
         mutual = (
             lead
@@ -38,11 +39,14 @@ def fold(table: Table, sets: Sequence[FeatureSet], named: bool) -> tuple[Dominan
             for lead in by_output.get(family[name], ())
             if family[each.output] in {family[n] for n in lead.inputs}
         )
-        if (lead := None if named else next(mutual, None)) is None:
+        better, its_lead = placed.get(each.output, (0.0, None))
+        lead = None if named else next(mutual, its_lead if better >= each.r else None)
+        if lead is None:
             leads.append(each)
             by_output.setdefault(family[each.output], []).append(each)
         else:
             repeats.append((each, lead))
+        placed.setdefault(each.output, (each.r, lead or each))
     leads.sort(key=lambda s: -s.trusted_r)
     repeats.sort(key=lambda pair: -pair[0].trusted_r)
     place = {id(lead): i for i, lead in enumerate(leads)}

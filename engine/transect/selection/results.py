@@ -34,7 +34,7 @@ class Dominant(FeatureSet):
     alike: tuple[str, ...] = ()
     """The other outputs of those sets."""
     repeats: int | None = None
-    """The index of an earlier set that states this relation with another column as the output."""
+    """The index of an earlier set that says this with another output, or says it better."""
     rules: tuple[ScoredRule, ...] | None = None
 
 
@@ -57,12 +57,19 @@ class Selection:
         """The sets that repeat no other."""
         return tuple(each for each in self.sets if each.repeats is None)
 
-    def also_predicted(self, index: int) -> list[str]:
-        """The outputs of the sets that say the same as `sets[index]`."""
-        lead = self.sets[index]
-        same = [lead, *(each for each in self.sets if each.repeats == index)]
-        outputs = {name for each in same for name in (each.output, *each.alike)} - {lead.output}
-        return [name for name in self.table.names if name in outputs]
+    @property
+    def verdict(self) -> str:
+        """What was found, in a sentence or two."""
+        where = f"with R of {self.threshold:g} or more"
+        if not self.sets:
+            return f"No set of columns predicts another {where}."
+        count, (rows, columns) = len(self.distinct), self.table.values.shape
+        found = f"{count} set{'s' * (count > 1)} {where}, in {rows:,} rows of {columns:,} columns."
+        if repeats := len(self.sets) - count:
+            found += f" {repeats} more say{'s' * (repeats == 1)} much the same."
+        if all(each.trusted_r < self.threshold for each in self.sets):
+            found += " None holds on held-out rows."
+        return found
 
     def summary(self) -> dict[str, Any]:
         """What `transect select --json` prints."""
@@ -97,10 +104,3 @@ class Selection:
         from transect.selection.page import write_page
 
         write_page(self, Path(path))
-
-
-def listed(names: list[str] | tuple[str, ...], most: int = 8) -> str:
-    """Names for a reader: all of a few, or the first of many and how many more there are."""
-    if len(names) <= most:
-        return ", ".join(names)
-    return f"{', '.join(names[: most - 2])} and {len(names) - most + 2} more"

@@ -7,7 +7,7 @@ from transect.trust.resampling import join_groups, twin_groups
 
 MOST_ROWS = 20_000
 MOST_CELLS = 10_000_000
-BLOCKS = 30
+BLOCKS = 60
 
 
 def thinned(rows: int, columns: int, rng: np.random.Generator) -> Array:

@@ -116,7 +116,7 @@ def prospects(goal: Goal, genes: Array, with_pairs: bool) -> tuple[Array, Array]
 
 
 @numba.njit(cache=True, nogil=True)
-def climb(goal: Goal, genes: Array) -> float:
+def climb(goal: Goal, genes: Array, with_pairs: bool) -> float:
     """Drop an input, add one, or add a pair, in place, while that helps. Returns the fitness."""
     for i in range(len(genes)):
         if genes[i] != EMPTY and not goal.allowed[genes[i]]:
@@ -137,7 +137,7 @@ def climb(goal: Goal, genes: Array) -> float:
                 idle, best = i, score
         if idle >= 0:
             genes[idle] = EMPTY
-        for step in range(2):
+        for step in range(1 + with_pairs):
             in_pairs = step == 1
             if best > before or free < 0 or (in_pairs and (also_free < 0 or not len(goal.pairs))):
                 break

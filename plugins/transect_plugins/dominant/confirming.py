@@ -14,6 +14,7 @@ FALSE_ALARM = 0.01
 SERIAL = 0.3
 """The correlation with the row before, above which a column is a series."""
 SPARE_ROWS = 3
+LARGE_CLASS = 20
 
 
 class Trial:
@@ -23,6 +24,14 @@ class Trial:
         self.features, self.held_out, self.order = features, selecting.held_out, selecting.order
         self.distinct = (twin_groups(selecting.table.values).max() + 1) / len(self.held_out)
         """The share of the rows that are no copy of another."""
+        self.classes = [
+            each
+            for each in np.flatnonzero(features.in_order).tolist()
+            if 0
+            < len(selecting.table.column(features.names[each]).levels) * LARGE_CLASS
+            <= len(self.held_out)
+        ]
+        """The columns of classes by which the table is sorted."""
 
     def judge(self, output: int, inputs: Sequence[int]) -> FeatureSet:
         """A set with its R, and the R on held-out rows of a fit to the others."""
@@ -68,11 +77,13 @@ class Trial:
         alarm = FALSE_ALARM / len(self.features.outputs)
         while kept:
             values, starts = self.features.take([*kept, output])
+            levels = [_series_chance(values, starts, [i]) * columns for i in range(len(kept))]
+            # Once one input shows that the output can be predicted, the others need less proof.
+            bar = significance if min(levels) <= alarm else alarm
             doubted = [
                 i
                 for i, column in enumerate(kept)
-                if _series_chance(values, starts, [i]) > alarm / columns
-                and not self._merely_sorted(output, kept, column)
+                if levels[i] > bar and not self._merely_sorted(output, kept, column)
             ]
             if not doubted:
                 return kept
@@ -87,20 +98,21 @@ class Trial:
     def _is_series(self, output: int) -> bool:
         if self.order != "auto":
             return self.order == "rows"
-        values = self.features.take([output])[0]
-        classes = values.shape[1] > 1 or len(np.unique(values)) <= 3  # a third value may be NaN
-        return _persistence(values) > SERIAL and not (classes and self.features.in_order[output])
+        if _persistence(self.features.take([output])[0]) <= SERIAL:
+            return False
+        # A table that is sorted into a few large classes is no series, unless it is within them.
+        return all(self._persistence_given([each], output) > SERIAL for each in self.classes)
 
     def _merely_sorted(self, output: int, inputs: list[int], column: int) -> bool:
         """Whether sorting by this input or by the output is all that makes them a series."""
         if self.features.in_order[output]:
-            values, starts = self.features.take([output, column])
-        elif self.features.in_order[column]:
-            values, starts = self.features.take([*inputs, output])
-        else:
-            return False
+            return self._persistence_given([output], column) < 0.5
+        return self.features.in_order[column] and self._persistence_given(inputs, output) < 0.5
+
+    def _persistence_given(self, given: list[int], column: int) -> float:
+        values, starts = self.features.take([*given, column])
         values = values[~np.isnan(values).any(axis=1)]
-        return _persistence(_errors(values, values, starts[-2])) < 0.5
+        return _persistence(_errors(values, values, starts[-2])) if len(values) else 0.0
 
 
 class _Test:
@@ -170,4 +182,4 @@ def _autocorrelations(values: Array) -> Array:
     length = 1 << (2 * len(values)).bit_length()
     power = np.abs(np.fft.rfft(values - values.mean(axis=0), length, axis=0)) ** 2
     sums = np.fft.irfft(power, axis=0)[: len(values) // 4 + 1]
-    return sums[1:] / np.maximum(sums[0], TINY)
+    return sums[1:] / np.maximum(sums[0], TINY**0.5)

@@ -58,13 +58,11 @@ def find_sets(options: Genetic, selecting: Selecting) -> FeatureSets:
         if not kept:
             continue
         steady = trial.on_changes(output, kept, options.significance)
-        found = trial.judge(output, steady) if steady else None
-        if found and found.trusted_r >= selecting.threshold:
-            sets.append(found)
-        elif steady != kept and trial.judge(output, kept).trusted_r >= selecting.threshold:
+        if steady != kept and trial.judge(output, kept).trusted_r >= selecting.threshold:
             drifting.add(output)
-        elif found:
-            short.append(found)
+        if steady:
+            found = trial.judge(output, steady)
+            (sets if found.trusted_r >= selecting.threshold else short).append(found)
 
     notes = list(features.notes)
     if limit:
@@ -73,9 +71,9 @@ def find_sets(options: Genetic, selecting: Selecting) -> FeatureSets:
         )
     if drifting:
         notes.append(
-            f"The rows look like a series, and for {len(drifting)} of the outputs a set held for "
-            "the values but not for their row-to-row changes, so it was dropped. If the rows are "
-            "in no order, add --order none."
+            f"The rows look like a series. For {len(drifting)} of the outputs, inputs were dropped "
+            "that go with the values but not with their row-to-row changes. If the rows are in no "
+            "order, add --order none."
         )
     if short and not sets:
         best = max(short, key=lambda each: each.trusted_r)
@@ -116,9 +114,9 @@ def _evolve(options: Genetic, goal: Goal, rng: np.random.Generator) -> tuple[Arr
     """The fittest chromosome under deterministic crowding, and its R by generation."""
 
     @functools.cache
-    def climbed(columns: tuple[int, ...]) -> tuple[Array, float]:
+    def climbed(columns: tuple[int, ...], with_pairs: bool = False) -> tuple[Array, float]:
         genes = np.array(columns)
-        score = climbing.climb(goal, genes)
+        score = climbing.climb(goal, genes, with_pairs)
         genes.sort()
         return genes, score
 
@@ -133,7 +131,11 @@ def _evolve(options: Genetic, goal: Goal, rng: np.random.Generator) -> tuple[Arr
         mothers, fathers = genetic.pair_up(len(genes), rng)
         children = genetic.uniform_crossover(genes[mothers], genes[fathers], rng)
         children = genetic.one_point_mutation(children - EMPTY, rng, len(goal.allowed) + 1) + EMPTY
-        grown, scores = zip(*(climbed(tuple(c)) for c in np.sort(children).tolist()), strict=True)
+        climbs = [climbed(tuple(child)) for child in np.sort(children).tolist()]
+        # There are far more pairs than columns, so only the fittest child tries them.
+        top = max(range(len(climbs)), key=lambda i: climbs[i][1])
+        climbs[top] = climbed(tuple(climbs[top][0].tolist()), True)
+        grown, scores = zip(*climbs, strict=True)
         pool, pool_fitness = np.vstack([genes, grown]), np.append(fitness, scores)
         kept = genetic.crowd(mothers, fathers, pool_fitness, functools.partial(_distance, pool))
         stalled = 0 if max(scores) > fitness.max() + 1e-9 else stalled + 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -114,7 +115,7 @@ def _merges(draft: Draft, feature: int) -> list[Draft]:
     own = np.flatnonzero(draft.features == feature)
     own = own[np.argsort(draft.places[own])]
     merges = []
-    for gone, stays in [*zip(own[1:], own[:-1], strict=True), *zip(own[:-1], own[1:], strict=True)]:
+    for gone, stays in [*itertools.pairwise(own), *itertools.pairwise(own[::-1])]:
         signs = draft.signs.copy()
         possible = signs[:, gone] * signs[:, stays] >= 0
         signs[:, stays], signs[:, gone] = np.sign(signs[:, stays] + signs[:, gone]), 0

@@ -69,27 +69,43 @@ class RuleBases(Bagged[RuleBase]):
         base = self.members[member]
         thens = base.typical if self.target.levels else base.scale.decode(base.typical)
         return [
-            Rule(
-                conditions=tuple(
-                    _condition(base, signs, feature, self.inputs[base.coding.column[feature]])
-                    for feature in np.unique(base.features[signs != 0])
-                ),
-                then=then,
-            )
+            Rule(conditions=self._conditions(base, signs), then=then)
             for signs, then in zip(base.signs, thens.tolist(), strict=True)
         ]
 
+    def _conditions(self, base: RuleBase, signs: Array) -> tuple[Condition, ...]:
+        asked = np.unique(base.features[signs != 0])
+        conditions = []
+        for index in np.unique(base.coding.column[asked]).tolist():
+            column, own = self.inputs[index], asked[base.coding.column[asked] == index]
+            if column.kind == "nominal":
+                sides = {base.coding.level[f]: signs[base.features == f].max() for f in own}
+                conditions += _level_conditions(index, column, sides)
+            else:
+                conditions.append(_range_condition(base, signs, own[0], column))
+        return tuple(conditions)
 
-def _condition(base: RuleBase, signs: Array, feature: int, column: Column) -> Condition:
+
+def _level_conditions(index: int, column: Column, sides: dict[int, float]) -> list[Condition]:
+    """The level that a rule asks for or leaves, or else each that it rules out."""
+    others = [level for level in range(len(column.levels)) if level not in sides]
+    wanted = [level for level in sides if sides[level] > 0] or (others if len(others) == 1 else [])
+    return [
+        Condition(
+            input=index,
+            term=column.levels[level] if wanted else f"not {column.levels[level]}",
+            low=level - 0.5,
+            high=level + 0.5,
+            negated=not wanted,
+        )
+        for level in wanted or sides
+    ]
+
+
+def _range_condition(base: RuleBase, signs: Array, feature: int, column: Column) -> Condition:
     """What a rule asks of one feature."""
     coding, own = base.coding, np.flatnonzero(base.features == feature)
     own = own[np.argsort(base.places[own])]
-    index, level = int(coding.column[feature]), int(coding.level[feature])
-    if level >= 0:
-        negated = bool(signs[own[0]] < 0)
-        term = f"{'not ' * negated}{column.levels[level]}"
-        return Condition(input=index, term=term, low=level - 0.5, high=level + 0.5, negated=negated)
-
     ends = [None, *(coding.centre[feature] + coding.scale[feature] * base.places[own]), None]
     first = max(np.flatnonzero(signs[own] > 0) + 1, default=0)
     last = min(np.flatnonzero(signs[own] < 0), default=len(own))
@@ -106,4 +122,4 @@ def _condition(base: RuleBase, signs: Array, feature: int, column: Column) -> Co
             term = f"not {names[0] if first else names[-1]}"
         else:
             term = f"{names[first]} to {names[last]}"
-    return Condition(input=index, term=term, low=low, high=high)
+    return Condition(input=int(coding.column[feature]), term=term, low=low, high=high)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Stack(ModelSource):
-    """Levels of other models, each given the inputs and the out-of-bag outputs of the one before."""
+    """Levels of other models, each given the inputs and the last level's out-of-bag outputs."""
 
     name = "stack"
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 class _Inline(Runner):
-    """Runs tasks within the member's own, so that cancelling that one reaches them."""
+    """Runs tasks within the member's own, and so never hands them on to a cluster."""
 
     def map(
         self, task: Callable[[Any, Any], Any], items: Sequence[Any], *, shared: Any = None, **_: Any
