@@ -7,6 +7,7 @@ from qtpy.QtWidgets import QApplication, QFileDialog, QWidget
 
 from transect.errors import TransectError
 from transect.progress import Progress
+from transect.table.reading import SUFFIXES
 from transect.viewer import preferences
 from transect.viewer.controls.words import ask
 from transect.viewer.explorer.document import Document
@@ -14,12 +15,12 @@ from transect.viewer.explorer.page import Explorer
 from transect.viewer.waiting import wait_for
 
 SESSION_SUFFIXES = (".h5", ".hdf5")
-_TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods *.parquet"
 
 
 def choose_to_open(parent: QWidget) -> Path | None:
     """Ask for a table or a session."""
-    kinds = f"Tables and sessions ({_TABLES} *.h5 *.hdf5);;All files (*)"
+    patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, *SESSION_SUFFIXES))
+    kinds = f"Tables and sessions ({patterns});;All files (*)"
     name, _ = QFileDialog.getOpenFileName(parent, "Open a table or a session", _folder(), kinds)
     return Path(name) if name else None
 

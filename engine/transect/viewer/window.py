@@ -10,11 +10,13 @@ from qtpy.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from qtpy.QtWidgets import QMainWindow, QWidget
 
 from transect.errors import TransectError
+from transect.examples import locate
 from transect.plugin.components import View
 from transect.progress import Progress
 from transect.scene import ViewState
 from transect.session.loading import load
 from transect.session.session import Session
+from transect.table.reading import sheet_names
 from transect.viewer import files, preferences, recovery
 from transect.viewer.background import timer
 from transect.viewer.controls.basics import column, framed
@@ -82,7 +84,10 @@ class Window(QMainWindow):
             if self.obtain(f"Opening {source.name}", lambda _: load(source)):
                 preferences.remember_file(source)
             return
-        page = Preview(source)
+        sheets = wait_for(self, "Opening the table", lambda _: sheet_names(locate(source)))
+        if sheets is None:
+            return
+        page = Preview(source, sheets)
         page.left.connect(self.show_start)
         page.accepted.connect(self.obtain)
         self._turn_to(page, f"{page.name} – Transect")

@@ -16,7 +16,7 @@ from qtpy.QtWidgets import (
 from transect.viewer.controls.words import tip
 from transect.viewer.look.theme import colours_of
 
-_PAD, _GAP, _MOST_LINES = 9, 6, 7
+_PAD, _GAP, _MOST_LINES = 9, 6, 16
 _BODY = Qt.ItemDataRole.UserRole
 _WRAP = int(Qt.TextFlag.TextWordWrap)
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
+from transect.errors import TransectError
 from transect.viewer.controls.basics import Choice, row
 from transect.viewer.controls.slider import Slider
 from transect.viewer.controls.words import Label, Paragraph, set_role, spoken, tip
@@ -31,6 +32,8 @@ class Form(QWidget):
         """`choices` lists labelled values for options that the model alone cannot list."""
         super().__init__()
         self._model = model
+        choices = choices or {}
+        skip = [*skip, *(name for name, entries in choices.items() if len(entries) < 2)]
         self._defaults = model().model_dump(mode="json")
         self.values: dict[str, Any] = {}
         self.fields: dict[str, QWidget] = {}
@@ -48,7 +51,7 @@ class Form(QWidget):
                 heading.setContentsMargins(0, 8, 0, 0)
                 self._grid.addWidget(heading, self._grid.rowCount(), 0, 1, 2)
             for name, schema in fields.items():
-                self._add(name, schema, (choices or {}).get(name))
+                self._add(name, schema, choices.get(name))
         self._grid.addWidget(self.problem, self._grid.rowCount(), 0, 1, 2)
         self._show({})
 
@@ -69,12 +72,15 @@ class Form(QWidget):
             for setter in setters:
                 setter(values.get(name, self._defaults[name]))
 
-    def _edit(self, name: str, value: Any) -> None:
+    def edit(self, name: str, value: Any) -> None:
+        """Change one option, as the user would."""
         values = self.values | {name: value}
         try:
             checked = self._model(**values).model_dump(mode="json")
-        except ValidationError as error:
-            self.problem.setText(f"{spoken(name)}: {error.errors()[0]['msg']}.")
+        except (ValidationError, TransectError) as error:
+            invalid = isinstance(error, ValidationError)
+            why = f"{error.errors()[0]['msg']}." if invalid else error
+            self.problem.setText(f"{spoken(name)}: {why}")
             self.problem.show()
             set_role(self.fields[name], "wrong")
             return
@@ -108,7 +114,7 @@ class Form(QWidget):
 
     def _choice(self, name: str, entries: list[tuple[str, Any]]) -> QWidget:
         choice = Choice(entries)
-        choice.chosen.connect(lambda value: self._edit(name, value))
+        choice.chosen.connect(lambda value: self.edit(name, value))
         self._setters[name].append(choice.set_value)
         return choice
 
@@ -116,7 +122,7 @@ class Form(QWidget):
         if schema["optional"]:
             return self._choice(name, [("Automatic", None), ("Yes", True), ("No", False)])
         box = QCheckBox()
-        box.clicked.connect(lambda on: self._edit(name, on))
+        box.clicked.connect(lambda on: self.edit(name, on))
         self._setters[name].append(box.setChecked)
         return box
 
@@ -131,9 +137,7 @@ class Form(QWidget):
         low += step * ("exclusiveMinimum" in schema)
         high -= step * ("exclusiveMaximum" in schema)
         slider = Slider(low, high, whole)
-        slider.moved.connect(
-            lambda value: self._edit(name, float(f"{value:.{9 if whole else 3}g}"))
-        )
+        slider.moved.connect(lambda value: self.edit(name, float(f"{value:.{9 if whole else 3}g}")))
         slider.held.connect(self.held)
         self._setters[name].append(slider.set_value)
         return [slider]
@@ -150,7 +154,7 @@ class Form(QWidget):
 
         def read() -> None:
             if box.isModified():
-                self._edit(name, _from_text(box.text(), schema))
+                self.edit(name, _from_text(box.text(), schema))
 
         box.editingFinished.connect(read)
         self._setters[name].append(show)

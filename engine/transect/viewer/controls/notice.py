@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from qtpy.QtWidgets import QFrame
+from qtpy.QtWidgets import QFrame, QPushButton
 
 from transect.viewer.controls.basics import button, row, tool
-from transect.viewer.controls.words import Paragraph
+from transect.viewer.controls.words import Paragraph, menu_text
 
 _LONGEST = 600
 
@@ -16,17 +16,19 @@ class Notice(QFrame):
         self.setProperty("role", "notice")
         self.text = Paragraph()
         self._offers = row()
+        self.offers: dict[str, QPushButton] = {}
         parts = self.text, self._offers, tool("close", "Dismiss", self.hide)
         self.setLayout(row(*parts, gap=8, margin=(14, 6, 10, 6), grow=self.text))
         self.hide()
 
     def say(self, text: str, offers: dict[str, Callable[[], object]] | None = None) -> None:
         """Show a message, with a button for each offer."""
-        while item := self._offers.takeAt(0):
-            item.widget().hide()
-            item.widget().deleteLater()
+        for old in self.offers.values():
+            old.hide()
+            old.deleteLater()
+        self.offers = {}
         for label, act in (offers or {}).items():
-            made = button(label, self.hide)
+            self.offers[label] = made = button(menu_text(label), self.hide)
             made.clicked.connect(lambda _=False, act=act: act())
             self._offers.addWidget(made)
         self.text.setText(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")

@@ -34,7 +34,7 @@ class Findings(QWidget):
             for n in self._numbers
         )
         stopped = "" if search.complete else "The search was stopped early, so there may be more."
-        self._none.setText(stopped or "No reliable effect was found. The notes say more.")
+        self._none.setText(stopped or "\n\n".join(["There are no findings.", *search.remarks]))
         self._none.setVisible(bool(stopped or not found))
         self._mark()
 

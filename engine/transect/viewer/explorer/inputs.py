@@ -20,6 +20,7 @@ from transect.viewer.look.theme import icon
 
 _FILTER_FROM = 13
 _MOST_SHOWN = 64
+_LONG_NAME = 22
 
 
 class InputControl(QWidget):
@@ -29,7 +30,8 @@ class InputControl(QWidget):
     chosen = Signal(float)
     refused = Signal(str)
 
-    def __init__(self, described: Column) -> None:
+    def __init__(self, described: Column, long_names: bool) -> None:
+        """With `long_names`, the name has its line to itself."""
         super().__init__()
         self.column = described
         self._value: float | None = None
@@ -44,10 +46,8 @@ class InputControl(QWidget):
             self.levels = Choice((name, place) for place, name in enumerate(described.levels))
             self.levels.setAccessibleName(described.name)
             self.levels.chosen.connect(lambda place: self.chosen.emit(float(place)))
-            line = row(self.name, self.levels, self.lock, gap=4, margin=(8, 0, 0, 4))
-            line.setStretch(0, 1)
-            line.setStretch(1, 1)
-            self.setLayout(line)
+            top = row(self.name, self.lock, margin=(8, 0, 0, 0), grow=self.name)
+            self.setLayout(column(top, row(self.levels, margin=(8, 0, 2, 4)), gap=0))
             return
         self.box = QLineEdit()
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -64,8 +64,9 @@ class InputControl(QWidget):
         )
         for widget in (self.box, self.slider):
             widget.setAccessibleName(described.name)
-        top = row(self.name, self.box, self.lock, gap=4, margin=(8, 0, 0, 0), grow=self.name)
-        self.setLayout(column(top, self.slider, gap=0))
+        upper, lower = ((), (self.box,)) if long_names else ((self.box,), ())
+        top = row(self.name, *upper, self.lock, gap=4, margin=(8, 0, 0, 0), grow=self.name)
+        self.setLayout(column(top, row(self.slider, *lower, gap=2), gap=0))
 
     def set_value(self, value: float) -> None:
         if value != self._value:
@@ -109,6 +110,7 @@ class Inputs(QWidget):
         self._tracks, self._mover = Lane(), Lane()
         self.controls: dict[str, InputControl] = {}
         self._shown: list[int] = []
+        self._long_names = any(len(c.label) > _LONG_NAME for c in self._fitted.inputs)
         self.readout = Readout(self._fitted)
         self.filter = QLineEdit()
         self.filter.setPlaceholderText(f"Find among {len(self._fitted.inputs)} inputs")
@@ -210,7 +212,7 @@ class Inputs(QWidget):
         self.light_tracks()
 
     def _make(self, described: Column) -> InputControl:
-        document, control = self._document, InputControl(described)
+        document, control = self._document, InputControl(described, self._long_names)
 
         def change(apply: Callable[..., None], value: float) -> None:
             apply(document.state.replace(at=document.state.at | {described.name: value}))

@@ -116,11 +116,11 @@ class Searching(QWidget):
         histories = (document.partial or document.search).histories
         count = max((len(h.fitness) for h in histories if h.input == number), default=0)
         chosen = state.options.get(VIEW, {}).get("generation")
-        self.generation.low, self.generation.high = min(count, 1), count
-        self.generation.set_value(count if chosen is None else min(chosen, count))
+        self.generation.high = last = max(count - 1, 0)
+        self.generation.set_value(last if chosen is None else min(chosen, last))
         self.generation.setEnabled(count > 1)
         self.generation.update()
-        counted = f"Generation {self.generation.value:.0f} of {count}"
+        counted = f"Generation {self.generation.value:.0f} of {last}"
         self._counted.setText(counted if count else "No generations along this input")
 
     def halt(self) -> None:

@@ -1,11 +1,12 @@
 """The light and the dark look."""
 
+import functools
 import string
 from pathlib import Path
 from typing import NamedTuple
 
 import darkdetect
-from qtpy.QtGui import QColor, QIcon, QPalette
+from qtpy.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from qtpy.QtWidgets import QApplication, QWidget
 
 _HERE = Path(__file__).parent
@@ -46,7 +47,7 @@ LIGHT = Colours(
 )
 DARK = Colours(
     panel="#23272e",
-    paper="#1b1e23",
+    paper="#1b1e24",
     ink="#e4e7ec",
     muted="#9ba5b4",
     faint="#5c6573",
@@ -61,9 +62,18 @@ DARK = Colours(
 )
 
 
+@functools.cache
 def icon(name: str) -> QIcon:
     """One of the icons, which suit both looks."""
-    return QIcon(str(_HERE / "icons" / f"{name}.svg"))
+    made = QIcon(str(_HERE / "icons" / f"{name}.svg"))
+    # Qt would grey it for the desktop's colours, which need not be the window's.
+    faded = made.pixmap(72, 72).toImage()
+    painter = QPainter(faded)
+    painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+    painter.fillRect(faded.rect(), QColor(0, 0, 0, 90))
+    painter.end()
+    made.addPixmap(QPixmap.fromImage(faded), QIcon.Mode.Disabled)
+    return made
 
 
 def desktop_is_dark() -> bool:
@@ -92,4 +102,5 @@ def dress(window: QWidget, dark: bool) -> None:
     window.setProperty("dark", dark)
     window.setPalette(palette)
     sheet = string.Template((_HERE / "style.qss").read_text(encoding="utf-8"))
+    window.ensurePolished()  # or Qt keeps rules of the sheet before
     window.setStyleSheet(sheet.substitute(colours._asdict(), icons=(_HERE / "icons").as_posix()))

@@ -20,7 +20,7 @@ _ROLES = {
     ORDER: "Puts the rows in order, so that the model is tested on whole stretches of time",
     GROUP: "Names a batch or a subject, whose rows are held out together",
 }
-_KINDS = {
+KINDS = {
     "number": "Number",
     "integer": "Whole number",
     "time": "Date or time",
@@ -57,8 +57,10 @@ class Columns(QTableWidget):
 
     def fill(self, table: Table) -> None:
         """List a table's columns, keeping the roles chosen so far."""
+        kept = {name for name in self.roles if (name in self._columns) == (name in table.names)}
         self._columns = {column.name: column for column in table.columns}
-        self.roles = {name: self.roles.get(name, INPUT) for name in table.names}
+        first = dict.fromkeys(table.names, INPUT) | dict.fromkeys(table.left_out, UNUSED)
+        self.roles = {name: self.roles[name] if name in kept else first[name] for name in first}
         if TARGET not in self.roles.values():
             self.roles[table.names[-1]] = TARGET
         missing = np.isnan(table.values).sum(axis=0)
@@ -66,19 +68,21 @@ class Columns(QTableWidget):
             (
                 c.name,
                 "",
-                _KINDS["time" if c.time else c.kind],
+                KINDS["time" if c.time else c.kind],
                 _span(c),
                 f"{gaps:,}" if gaps else "",
             )
             for c, gaps in zip(table.columns, missing, strict=True)
         ]
-        lines += [(name, UNUSED, "Left out", why, "") for name, why in table.left_out.items()]
+        lines += [
+            (name, UNUSED, "Left out", f"It {why}", "") for name, why in table.left_out.items()
+        ]
         self.setRowCount(len(lines))
         for number, line in enumerate(lines):
             for section, text in enumerate(line):
                 item = QTableWidgetItem(text)
                 item.setToolTip(tip(text) if section in (_NAME, _VALUES) else "")
-                if section == _KIND or (section == _ROLE and line[0] in self.roles):
+                if section in (_ROLE, _KIND):
                     item.setIcon(self._chevron)
                 self.setItem(number, section, item)
         self.assign({})
@@ -98,7 +102,7 @@ class Columns(QTableWidget):
     def recolour(self) -> None:
         colours = colours_of(self)
         for number in range(self.rowCount()):
-            role = self.roles.get(self.item(number, _NAME).text(), UNUSED)
+            role = self.roles[self.item(number, _NAME).text()]
             self.item(number, _ROLE).setText(role)
             colour = {TARGET: colours.accent, UNUSED: colours.muted}.get(role, colours.ink)
             font = self.font()
@@ -129,21 +133,21 @@ class Columns(QTableWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.setToolTipsVisible(True)
         if index.column() == _KIND:
-            for kind, words in _KINDS.items():
+            for kind, words in KINDS.items():
                 menu.addAction(words, lambda kind=kind: self._choose_kind(names, kind))
-        elif usable := [name for name in names if name in self.roles]:
+        else:
             for role, hint in _ROLES.items():
-                action = menu.addAction(role, lambda r=role: self.assign(dict.fromkeys(usable, r)))
+                action = menu.addAction(role, lambda r=role: self.assign(dict.fromkeys(names, r)))
                 action.setToolTip(tip(hint))
         menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
 
     def _choose_kind(self, names: list[str], kind: str) -> None:
-        kinds = dict.fromkeys(names, kind)
+        kinds: dict[str, Any] = dict.fromkeys(names, kind)
         column = self._columns.get(names[0]) if len(names) == 1 else None
         if kind == "ordinal" and column and column.levels:
             if (levels := put_in_order(self, column)) is None:
                 return
-            kinds[column.name] = f"ordinal:{','.join(levels)}"
+            kinds[column.name] = levels
         self.kinds_chosen.emit(kinds)
 
 

@@ -3,7 +3,8 @@
 from qtpy.QtWidgets import QAbstractItemView, QDialog, QListWidget, QWidget
 
 from transect.plugin.selection import FeatureSet
-from transect.selection.results import Selection, listed
+from transect.selection.results import Selection
+from transect.selection.wording import listed
 from transect.table.columns import Column
 from transect.viewer.controls.basics import STRETCH, Part, button, column, row, tool
 from transect.viewer.controls.cards import Card, Cards
@@ -37,7 +38,7 @@ def pick_set(parent: QWidget, selection: Selection) -> FeatureSet | None:
     cards.fill(Card(f"{each.output} from {listed(each.inputs)}", _strength(each)) for each in sets)
     cards.mark(0)
     notes = [note for note in selection.notes if note not in selection.table.notes]
-    about = Paragraph(" ".join(["These columns predict another, the best first.", *notes]))
+    about = Paragraph(" ".join([selection.verdict, *notes]))
     accepted = _confirmed(
         parent, "Dominant sets", (640, 520), about, column(cards), "Explore this set"
     )

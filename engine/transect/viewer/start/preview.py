@@ -1,6 +1,7 @@
 """A table as it was read, with the choices that turn it into a session."""
 
 import functools
+import re
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,20 +14,25 @@ from transect.examples import locate
 from transect.plugin.components import ModelSource
 from transect.plugin.registry import installed
 from transect.selection import select
-from transect.selection.results import listed
+from transect.selection.wording import listed
 from transect.session.exploring import MOST_MEMBERS, explore
 from transect.table.columns import Table
-from transect.table.reading import Reading, read_table
+from transect.table.reading import AmbiguousError, Reading, read_table
 from transect.viewer import preferences
 from transect.viewer.background import explained
 from transect.viewer.controls.basics import STRETCH, Choice, Scroller, button, column, framed, row
 from transect.viewer.controls.form import Form
 from transect.viewer.controls.notice import Notice
 from transect.viewer.controls.words import Label, Name, Paragraph, ask
-from transect.viewer.start.columns import GROUP, INPUT, ORDER, TARGET, UNUSED, Columns, Rows
+from transect.viewer.start.columns import GROUP, INPUT, KINDS, ORDER, TARGET, UNUSED, Columns, Rows
 from transect.viewer.start.dialogs import pick_set
 from transect.viewer.waiting import outcome_of, wait_for
 
+_WORDS = {
+    "decimal": [("Point: 1,234.5", "."), ("Comma: 1.234,5", ",")],
+    "dates": [("Day first", "dmy"), ("Month first", "mdy"), ("Year first", "ymd")],
+}
+_MOST_OFFERS = 4
 _ORDERS = [("Find out", "auto"), ("Yes", "rows"), ("No", "none")]
 
 
@@ -47,12 +53,12 @@ class Preview(QWidget):
     accepted = Signal(str, object)
     """What the wait is called, and a function from a Progress to the session."""
 
-    def __init__(self, source: Path | str) -> None:
+    def __init__(self, source: Path | str, sheets: list[str]) -> None:
         super().__init__()
         self._source = source
         self.name = source.name if isinstance(source, Path) else source.partition(":")[2]
         self.table: Table | None = None
-        self._kinds: dict[str, str] = {}
+        self._kinds: dict[str, Any] = {}
         self._size, self.summary = Label(role="muted"), Name()
         self.problem = Notice()
         self.columns, self.rows, self._notes = Columns(), Rows(), Scroller()
@@ -63,7 +69,9 @@ class Preview(QWidget):
         self.tabs.addTab(framed(column(self.rows, margin=(0, 10, 0, 0))), "Rows")
         self.tabs.addTab(self._notes, "Notes")
 
-        self.reading = Form(Reading, skip=("kind",))
+        self._choices = _WORDS | {"sheet": [(name, name) for name in sheets]}
+        automatic = {name: [("Automatic", None), *listed] for name, listed in self._choices.items()}
+        self.reading = Form(Reading, skip=("kind",), choices=automatic)
         self.reading.changed.connect(lambda _: self.read())
         self.sides = QTabWidget()
         self.sides.addTab(self._model_choices(), "Model")
@@ -113,9 +121,30 @@ class Preview(QWidget):
         if error := self._try_reading():
             self.table = None
             self._size.setText("Not read yet")
-            self.problem.say(explained(error))
+            self._ask_about(error)
             self.sides.setCurrentIndex(1)
         self._summarise()
+
+    def _ask_about(self, error: Exception) -> None:
+        """Offer the ways to settle an ambiguity as buttons, in place of the command line's flags."""
+        if not (isinstance(error, AmbiguousError) and error.choices):
+            self.problem.say(explained(error))
+            return
+        words = {value: label for label, value in self._choices.get(error.option, ())}
+        offers = {}
+        for choice in error.choices[:_MOST_OFFERS]:
+            if error.option == "kind":
+                name, _, kind = choice.rpartition("=")
+                offers[KINDS[kind]] = functools.partial(self._settle_kind, name, kind)
+            else:
+                settle = functools.partial(self.reading.edit, error.option, choice)
+                offers[words.get(choice, choice)] = settle
+        sentences = re.split(r"(?<=\.) (?=[A-Z])", str(error))
+        self.problem.say(" ".join([s for s in sentences if " --" not in s] or sentences), offers)
+
+    def _settle_kind(self, name: str, kind: str) -> None:
+        self._kinds[name] = kind
+        self.read()
 
     def _try_reading(self) -> Exception | None:
         source, how = self._source, Reading(**self._how)
@@ -143,7 +172,7 @@ class Preview(QWidget):
         if event.type() == QEvent.Type.StyleChange and self.table:
             self.columns.recolour()
 
-    def _set_kinds(self, kinds: dict[str, str]) -> None:
+    def _set_kinds(self, kinds: dict[str, Any]) -> None:
         before, self._kinds = self._kinds, self._kinds | kinds
         if error := self._try_reading():
             self._kinds = before
@@ -191,18 +220,16 @@ class Preview(QWidget):
             return
         job = functools.partial(
             select,
-            self.table,
+            self._source,
             None if scope == "Any column" else targets,
             exclude=self.columns.named(UNUSED),
             seed=Fitting(**self.fitting.values).seed,
             **self._roles(),
+            **self._how,
         )
         selection = wait_for(self, "Finding dominant sets", lambda progress: job(progress=progress))
         if selection and not selection.sets:
-            ask(
-                self,
-                "\n".join(note for note in selection.notes if note not in selection.table.notes),
-            )
+            ask(self, selection.verdict)
         elif selection and (chosen := pick_set(self, selection)):
             used = self.columns.named(INPUT) + targets
             roles = dict.fromkeys(used, UNUSED) | dict.fromkeys(chosen.inputs, INPUT)
