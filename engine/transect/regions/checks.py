@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from transect.records import Array
-from transect.regions.evidence import Trial
 from transect.regions.line import Line
 from transect.regions.region import Region
 from transect.regions.significance import Slope, slope
+from transect.regions.trial import Trial
 
 NEAREST = 40, 120, 360, 1080, 3240  # rows are added until the shape shows, or is contradicted
 FEWEST_SHARES = 8  # no group gives more than one part in so many of the rows

@@ -6,11 +6,12 @@ from transect.genetic import distinct
 from transect.records import Array
 from transect.regions.checks import NEAREST, Witnesses, confirms, tells_apart, witnesses
 from transect.regions.context import contexts
-from transect.regions.evidence import Evidence, Trial
+from transect.regions.evidence import Evidence
 from transect.regions.line import Line
 from transect.regions.region import Region, parting, regions_at, shared
 from transect.regions.results import Finding, History
 from transect.regions.sentences import sentence
+from transect.regions.trial import Trial
 
 LEAST_HEIGHT = 0.03  # in standard deviations of the target
 LEAST_FITNESS = 0.03  # as a share of the best along the same input
@@ -85,7 +86,7 @@ def _story(finding: Finding) -> tuple[int, str, bool]:
 
 
 def _candidates(line: Line, history: History, checked: bool) -> Array:
-    """(profiles, inputs): the last generation, and in case the rows refute those, plainer places."""
+    """(profiles, inputs): the last generation, and plainer places in case the rows refute it."""
     ats = _spaced(line, history, -1, 12 if checked else 24)
     if checked:
         ats = np.concatenate([ats, _spaced(line, history, 0, 3), line.space.central[:3]])

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from transect.errors import Cancelled, TransectError
-from transect.genetic import Generation, fittest
+from transect.genetic import Generation
 from transect.plugin.components import SearchStrategy
 from transect.plugin.ensemble import HasUsage
 from transect.records import Array
-from transect.regions.evidence import Evidence, Trial, weigh
+from transect.regions.evidence import Evidence, weigh
 from transect.regions.findings import find, rank
 from transect.regions.history import record
 from transect.regions.line import Line
@@ -22,16 +22,17 @@ from transect.regions.pairs import best_pairs
 from transect.regions.results import Finding, History, Search, Share
 from transect.regions.sentences import remarks
 from transect.regions.space import Space
+from transect.regions.trial import Trial
 from transect.tasks import Runner, checkpoint, task_rng
 from transect.trust.fitted import Fitted
 
 MOST_SEARCHED = 16  # inputs searched in full; the rest get a glance at a few rows
 MOST_GLANCED = 64
-GLANCE = 16
+GLANCE = 8
 MOST_FREE = 24  # held inputs that a search varies; the rest keep the values of a row
 # Profiles for one input: a base, and more for each input that is varied. Held-out rows cannot
 # place a region finely, whereas a model that is described as it is can be read to any precision.
-BUDGET_CHECKED, BUDGET_UNCHECKED = (300, 100), (900, 360)
+BUDGET_CHECKED, BUDGET_UNCHECKED = (200, 70), (900, 360)
 
 
 class Outcome(NamedTuple):
@@ -163,7 +164,7 @@ def _search_along(job: Job, index: int) -> Outcome:
     free = job.evidence.ranked("real", "grouped", "unsure") if checked else job.evidence.ranked()
     free = free[free != index][:MOST_FREE]
     base, each = BUDGET_CHECKED if checked else BUDGET_UNCHECKED
-    budget = max(GLANCE, round(job.options.effort * (base + each * len(free))))
+    budget = max(4 * GLANCE, round(job.options.effort * (base + each * len(free))))
     generations: list[Generation] = []
     if index in job.in_full:
         for generation in job.strategy.evolve(line.problem(budget, free), rng):
@@ -172,8 +173,7 @@ def _search_along(job: Job, index: int) -> Outcome:
             checkpoint()
     else:
         problem = line.problem(GLANCE, free)
-        glance = problem.evaluate(problem.first(GLANCE, rng), solve=True)
-        generations.append(glance.take(fittest(glance.fitness, GLANCE // 2)))
+        generations.append(problem.evaluate(problem.first(GLANCE, rng), solve=True))
     if not generations:
         raise TransectError(f"The strategy {job.strategy.name} yielded no generation.")
     history = record(line, generations)

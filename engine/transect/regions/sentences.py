@@ -13,6 +13,7 @@ from transect.table.columns import Column
 from transect.trust.fitted import Fitted
 
 MOST_LISTED = 8
+STEEP_CHANGE, STEEP_WIDTH = 0.8, 0.35  # shares of the change, and of the interval
 
 
 def sentence(line: Line, region: Region, context: Context, rows_near: int) -> str:
@@ -35,6 +36,8 @@ def sentence(line: Line, region: Region, context: Context, rows_near: int) -> st
         story += f", turning at {x[1]}"
     else:
         story = f"{subject} {region.shape} from {y[0]} to {y[1]} {along}"
+        if (steep := _steep_part(line.xs[region.samples], region.curve)) is not None:
+            story += ", mostly between {} and {}".format(*_distinctly(column, steep))
 
     held = [
         f"{fitted.inputs[j].name} {fitted.inputs[j].format(region.at[j])}" for j in context.named
@@ -79,6 +82,7 @@ def remarks(
     openings = {
         "real": f"Helps to predict {target}, but in no one region that held-out rows confirm",
         "unchecked": "Used by the model, but with no clear effect where there is data",
+        "covered": "No reliable effect beyond what the other inputs tell",
         "unsure": "Too little independent data to tell",
         "idle": "No reliable effect" if fitted.held_out else "No effect in the model",
     }
@@ -93,6 +97,15 @@ def listing(items: Sequence[str]) -> str:
     if len(items) > MOST_LISTED:
         items = [*items[: MOST_LISTED - 1], f"{len(items) - MOST_LISTED + 1} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _steep_part(xs: Array, curve: Array) -> Array | None:
+    """The ends of a short stretch that holds most of the change, if there is one."""
+    progress = np.maximum.accumulate((curve - curve[0]) / (curve[-1] - curve[0]))
+    lasts = np.searchsorted(progress, progress + STEEP_CHANGE)
+    widths = np.append(xs, np.inf)[lasts] - xs
+    first = widths.argmin()
+    return xs[[first, lasts[first]]] if widths[first] < STEEP_WIDTH * np.ptp(xs) else None
 
 
 def _distinctly(column: Column, values: Array) -> list[str]:
@@ -117,4 +130,4 @@ def _response(fitted: Fitted, value: float, height: float) -> str:
 def _spread(fitted: Fitted, spread: float, height: float) -> str:
     if fitted.classes:
         return f"{max(100 * spread, 1):.0f} points"
-    return _scale(fitted, height).replace(time=False).format(spread) + " s" * fitted.target.time
+    return _scale(fitted, height).format_change(spread)

@@ -4,34 +4,29 @@ A plain shuffle also breaks an input's ties to the others, so an idle input woul
 whenever the model reads it in place of a real one that it follows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from transect.records import Array
 from transect.regions.space import Space
-from transect.trust.support import Support
+from transect.regions.trial import Trial
 from transect.trust.ties import correlation, predictors
 
-CANDIDATES = 32  # rows drawn for each row, of which the most alike lend it their values
+CANDIDATES = 16  # rows drawn for each one, the most alike, that lends a row its values
 MOST_MATCHED = 12  # inputs on which they are alike
 MOST_LEVELS = 8  # of a nominal input, as predictors
 MOST_SQUARED = 64  # inputs, past which their squares are no longer predictors
 
 
 class Shuffler:
-    """Redraws inputs of the rows x (rows, inputs) given the rest."""
+    """Redraws inputs of a trial's rows, given the rest."""
 
     def __init__(
-        self,
-        space: Space,
-        support: Support,
-        x: Array,
-        groups: Array,
-        importance: Array,
-        rng: np.random.Generator,
+        self, space: Space, trial: Trial, importance: Array, repeats: int, rng: np.random.Generator
     ) -> None:
-        self.space, self.x = space, x
+        x, groups, support = trial.x, trial.groups, trial.fitted.support
+        self.space, self.trial, self.x, self.repeats = space, trial, x, repeats
         z = support.standardise(x)
         parts = [self._features(j, z[:, j]) for j in range(x.shape[1])]
         self.owner = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
@@ -42,7 +37,7 @@ class Shuffler:
         self.unit = deviation[self.first] * support.scale
         self.correlations = correlation(self.features)
 
-        self.candidates = rng.integers(len(x), size=(len(x), CANDIDATES))
+        self.candidates = rng.integers(len(x), size=(len(x), CANDIDATES * repeats))
         self.kin = groups[self.candidates] == groups[:, None]
         self.matched = np.argsort(-importance, kind="stable")[:MOST_MATCHED]
         self.weights = np.sqrt(importance[self.matched]) + 1e-30
@@ -62,7 +57,14 @@ class Shuffler:
         explained = float(weights @ self.correlations[own[0]])
         return explained, np.maximum.reduceat(np.abs(weights), self.first)
 
-    def redraw(self, inputs: Sequence[int], repeats: int) -> Array:
+    def outcomes(self, sets: Sequence[Sequence[int]]) -> Iterator[tuple[Array, Array]]:
+        """For each set of inputs, its `redraw` and the predictions (repeats, rows, outputs)."""
+        drawn = [self.redraw(each) for each in sets]
+        changes = [(s, one) for s, values in zip(sets, drawn, strict=True) for one in values]
+        predictions = self.trial.altered(changes)
+        return ((values, np.array([next(predictions) for _ in values])) for values in drawn)
+
+    def redraw(self, inputs: Sequence[int]) -> Array:
         """(repeats, rows, inputs): what the others predict, plus a like row's residual."""
         held = ~np.isin(self.owner, inputs)
         leveled = [j for j in inputs if self.space.inputs[j].levels]
@@ -75,7 +77,8 @@ class Shuffler:
         for k in range(len(inputs), len(outputs)):
             left = max((self.features[:, outputs[k]] - expected[:, k]).var(), 1e-3)
             unlike += (expected[self.candidates, k] - expected[:, [k]]) ** 2 / left
-        nearest = np.argsort(np.where(self.kin, np.inf, unlike), axis=1)[:, :repeats]
+        unlike[self.kin] = np.inf
+        nearest = np.argpartition(unlike, self.repeats)[:, : self.repeats]
         lenders = np.take_along_axis(self.candidates, nearest, 1).T
 
         values = self.x[:, inputs][lenders]
