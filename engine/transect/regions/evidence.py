@@ -17,7 +17,7 @@ MOST_TESTED = 48  # inputs
 CHANCE = 0.05
 # Each row helped to fit the members that predict the others, so row losses are not independent,
 # and z for an idle input is wider than a standard normal.
-WIDENING = 1.2
+WIDENING = 1.3
 WITHOUT_SKILL = 1.5  # added to the critical z where the model does no better than the mean
 FOLLOWING = 0.9  # the correlation from which an input that failed is said to follow a real one
 TOGETHER = 0.7  # the correlation from which inputs move together

@@ -13,7 +13,7 @@ from transect.regions.space import Space
 from transect.regions.trial import Trial
 from transect.trust.ties import correlation, predictors
 
-CANDIDATES = 16  # rows drawn for each one, the most alike, that lends a row its values
+CANDIDATES = 20  # rows drawn for each one, the most alike, that lends a row its values
 MOST_MATCHED = 12  # inputs on which they are alike
 MOST_LEVELS = 8  # of a nominal input, as predictors
 MOST_SQUARED = 64  # inputs, past which their squares are no longer predictors

@@ -55,34 +55,29 @@ def points_covered(
 
 
 @numba.njit(cache=True, nogil=True)
-def _span(axis: Array, centre: float, room: float, cap: float) -> tuple[int, int]:
-    """The indices [first, last) of a sorted axis within the squared distance `room` of centre."""
-    size = len(axis)
-    if room >= cap:
-        return 0, size
-    reach = np.sqrt(room)
-    # Start from where an evenly spaced axis would have them.
-    density = (size - 1) / max(axis[-1] - axis[0], 1e-30)
-    first = int(min(max((centre - reach - axis[0]) * density + 1, 0), size))
-    last = int(min(max((centre + reach - axis[0]) * density + 1, 0), size))
-    while first > 0 and axis[first - 1] >= centre - reach:
-        first -= 1
-    while first < size and axis[first] < centre - reach:
-        first += 1
-    while last > 0 and axis[last - 1] > centre + reach:
-        last -= 1
-    while last < size and axis[last] <= centre + reach:
-        last += 1
-    return first, last
+def _below(axis: Array, value: float) -> int:
+    """How many values of a sorted axis are below this one."""
+    first, last = 0, len(axis)
+    while first < last:
+        middle = (first + last) // 2
+        first, last = (middle + 1, last) if axis[middle] < value else (first, middle)
+    return first
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _reach(room: float, cap: float) -> float:
+    """How far along one input a squared distance goes."""
+    return np.float32(1e9) if room >= cap else np.sqrt(room)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
 def planes_covered(
     rows: Array,
     caps: Array,
     ats: Array,
     x: int,
     xs: Array,
+    density: float,
     y: int,
     ys: Array,
     room: float,
@@ -92,22 +87,33 @@ def planes_covered(
     """As `points_covered`, for `out` (ats, ys, xs) over sorted axes. With y = -1, ys is one value.
 
     Each near row covers a disc, which is added line by line as a step up and a step down.
+    `density` is the values per unit of an evenly spaced xs, and 0 for any other.
     """
     squares = np.empty(rows.shape[1], np.float32)
     steps = np.empty((len(ys), len(xs) + 1), np.int32)
+    firsts, lasts = np.empty(len(ys), np.uint32), np.empty(len(ys), np.uint32)
+    zero, size, per_unit = np.float32(0), np.float32(len(xs)), np.float32(density)
+    cap_x, cap_y = caps[x], zero if y < 0 else caps[y]
     for p in range(len(ats)):
         _squares(rows, np.int64(0), caps, ats[p], x, y, squares)
         steps.fill(0)
         for i in range(len(squares)):
-            left = room - squares[i]
+            left = np.float32(room) - squares[i]
             if left < 0:
                 continue
-            bottom, top = (0, 1) if y < 0 else _span(ys, rows[y, i], left, caps[y])
-            for line in range(bottom, top):
-                used = 0.0 if y < 0 else min((ys[line] - rows[y, i]) ** 2, caps[y])
-                first, last = _span(xs, rows[x, i], max(left - used, 0.0), caps[x])
-                steps[line, first] += 1
-                steps[line, last] -= 1
+            across, up, high = rows[x, i], rows[y, i], _reach(left, cap_y)
+            bottom, top = _below(ys, up - high), _below(ys, up + high)
+            middle = (across - xs[0]) * per_unit + np.float32(1)
+            for k in range(np.uint64(bottom), np.uint64(top)):
+                wide = _reach(max(left - min((ys[k] - up) * (ys[k] - up), cap_y), zero), cap_x)
+                if per_unit:
+                    firsts[k] = np.int32(min(max(middle - wide * per_unit, zero), size))
+                    lasts[k] = np.int32(min(max(middle + wide * per_unit, zero), size))
+                else:
+                    firsts[k], lasts[k] = _below(xs, across - wide), _below(xs, across + wide)
+            for k in range(np.uint64(bottom), np.uint64(top)):
+                steps[k, firsts[k]] += 1
+                steps[k, lasts[k]] -= 1
         for line in range(len(ys)):
             near = 0
             for column in range(len(xs)):

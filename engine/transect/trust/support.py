@@ -118,7 +118,7 @@ class Support(Record):
 
     def lines(self, ats: Array, x: int, xs: Array) -> Array:
         """(ats, xs) bool: `on_data` at each of ats (ats, inputs) with x set to each of xs."""
-        return self._planes(ats, x, xs, -1, np.zeros(1))[:, 0]
+        return self._planes(ats, x, xs, -1, np.zeros(1, np.float32))[:, 0]
 
     def rows_near(self, table: Array, at: Array, x: int, low: float, high: float) -> int:
         """How many rows of a table (rows, inputs) lie near `at` as x goes from low to high."""
@@ -126,7 +126,7 @@ class Support(Record):
 
         box = np.array([at, at], float)
         box[:, x] = low, high
-        table = np.ascontiguousarray(table, float)
+        table = np.ascontiguousarray(table, float).reshape(-1, len(self.typical))
         caps = _caps(self.nominal)
         return count_near_box(table, self.typical, self.scale, caps, *box, self.radius**2)
 
@@ -137,7 +137,7 @@ class Support(Record):
 
     def _axis(self, index: int, values: Array) -> Array:
         values = np.round(values) if self.nominal[index] else np.asarray(values)
-        return _standardise(values, self.typical[index], self.scale[index]).astype(float)
+        return _standardise(values, self.typical[index], self.scale[index])
 
     def _strain(self, z: Array) -> Array:
         """(points, ties): beyond 1 either way, the tie is broken."""
@@ -146,11 +146,13 @@ class Support(Record):
     def _planes(self, ats: Array, x: int, xs: Array, y: int, up: Array) -> Array:
         from transect.trust.nearness import planes_covered
 
+        if not (0 <= x < len(self.typical) and -1 <= y < len(self.typical)):
+            raise IndexError("no such input")
         z, across = self._points(ats), self._axis(x, xs)
         by_x, by_y = np.argsort(across), np.argsort(up)
         covered = np.empty((len(z), len(up), len(across)), bool)
-        axes = int(x), across[by_x], int(y), up[by_y]
         if covered.size:
+            axes = int(x), across[by_x], _density(across[by_x]), int(y), up[by_y]
             room = self.radius**2
             planes_covered(self.rows, _caps(self.nominal), z, *axes, room, self.needed, covered)
         covered = covered[:, np.argsort(by_y)].take(np.argsort(by_x), axis=2)
@@ -173,6 +175,13 @@ def _standardise(points: Array, typical: Array, scale: Array) -> Array:
 
 def _caps(nominal: Array) -> Array:
     return np.where(nominal, np.float32(LEVEL_GAP**2), np.float32(1e30))
+
+
+def _density(axis: Array) -> float:
+    """The values per unit of an evenly spaced axis, or 0."""
+    gaps = np.diff(axis)
+    even = len(gaps) and gaps[0] > 1e-9 and np.ptp(gaps) < 1e-3 * gaps[0]
+    return len(gaps) / float(axis[-1] - axis[0]) if even else 0.0
 
 
 def _scale(column: Column, values: Array) -> float:
