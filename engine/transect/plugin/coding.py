@@ -1,7 +1,7 @@
 """From points in the table's units to numbers that a model can work with."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 import numba
 import numpy as np
@@ -27,6 +27,8 @@ class Coding(Record):
     each level. A column with missing cells also gives a flag for them. A constant one gives none.
     Every array is (features,).
     """
+
+    NUMBER: ClassVar[int] = NUMBER
 
     column: Array
     level: Array
@@ -77,6 +79,13 @@ class Coding(Record):
         column, level, *real = np.array(_number(0, y))[:, None]
         arrays = [column.astype(np.int64), level.astype(np.int64), *real]
         return cls(**dict(zip(cls.model_fields, arrays, strict=True)))
+
+    @classmethod
+    def joined(cls, codings: Sequence[Self]) -> Self:
+        """One that gives the features of each in turn."""
+        return cls(
+            **{n: np.concatenate([getattr(c, n) for c in codings]) for n in cls.model_fields}
+        )
 
     @property
     def size(self) -> int:

@@ -119,7 +119,7 @@ class Metric(NamedTuple):
 
     links: Array
     root: Array
-    """(len(links), len(links)) lower triangular, with root' root the inverse."""
+    """(len(links), padded) lower triangular, with root' root the inverse."""
     diagonal: Array
     """(all links,): 0 for those in `links`, and for those that must not move."""
 
@@ -138,19 +138,33 @@ def add_to(a: Array, factor: float, b: Array, size: int) -> None:
         a[i] += factor * b[i]
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(_nrt=False)
 def invert_root(matrix: Array, root: Array, size: int) -> None:
-    """Set root' root to the inverse of matrix[:size, :size], whose lower half is used and lost."""
+    """Set root' root to the inverse of matrix[:size, :size], whose upper half is used and lost.
+
+    Both have a multiple of LANES in each row. This is Cholesky's method, with a floor under each
+    pivot where LAPACK's would give up.
+    """
     for i in range(size):
+        own, factor = i - i % LANES, np.float32(0)
         floor = np.float32(1e-6) * matrix[i, i] + np.float32(1e-20)
-        for j in range(i):
-            matrix[i, j] = (matrix[i, j] - dot(matrix[i], matrix[j], j)) * root[j, j]
-        pivot = max(matrix[i, i] - dot(matrix[i], matrix[i], i), floor)
-        for j in range(size):
-            root[i, j] = 0
-        root[i, i] = 1 / np.sqrt(pivot)
-        for j in range(i):
-            add_to(root[i], -matrix[i, j] * root[i, i], root[j], j + 1)
+        for first in range(own, size, LANES):
+            row = load(matrix, i, first)
+            for k in range(i):
+                row = row - matrix[k, i] * load(matrix, k, first)
+            if first == own:
+                store(matrix, i, first, row)
+                factor = np.float32(1) / np.sqrt(max(matrix[i, i], floor))
+                for j in range(own, i):
+                    matrix[i, j] = 0
+                row = load(matrix, i, first)
+            store(matrix, i, first, row * factor)
+        for first in range(0, i + 1, LANES):
+            row = splat(0)
+            for k in range(first, i):
+                row = row - matrix[k, i] * load(root, k, first)
+            store(root, i, first, row * factor)
+        root[i, i] = factor
 
 
 @inner

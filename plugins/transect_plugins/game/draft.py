@@ -10,8 +10,9 @@ from transect.plugin import Array
 from transect_plugins.game.forward import Wiring
 from transect_plugins.game.tape import LINEAR
 
-FIXED, BIAS, DIRECT, READ_OUT, INNER = range(5)
-"""A link's role. A DIRECT one goes from an input to an output, and a READ_OUT one from a unit."""
+FIXED, BIAS, DIRECT, READ_OUT, INNER, LOCAL = range(6)
+"""A link's role. Into an output, a DIRECT link comes from an input, a READ_OUT one from a grown
+unit and a LOCAL one from a landmark. An INNER one goes into a grown unit."""
 UNBOUNDED = (-1e4, 1e4)
 
 
@@ -46,14 +47,12 @@ class Draft:
     """The variance of a row's error, for a number."""
 
     @classmethod
-    def of_features(cls, features: int, typical: Sequence[float]) -> Self:
+    def of_features(cls, features: int, typical: Array) -> Self:
         """The constant and the features, and no unit yet."""
         nodes, none = features + 1, np.zeros(0, np.int64)
         start, bounds = np.zeros(2 * nodes + 1, np.int64), np.zeros((nodes, 2), np.float32)
         net = Wiring(np.full(nodes, LINEAR), start, none, np.zeros(0, np.float32), bounds, none)
-        return cls(
-            net, np.zeros(nodes, np.int64), none, np.zeros(0), np.zeros(0), np.array(typical)
-        )
+        return cls(net, np.zeros(nodes, np.int64), none, np.zeros(0), np.zeros(0), typical)
 
     @property
     def nodes(self) -> int:
@@ -78,20 +77,27 @@ class Draft:
             np.vstack([net.bounds, np.full((len(units), 2), UNBOUNDED, np.float32)]),
             np.arange(nodes - outputs, nodes) if outputs else net.outputs,
         )
+        layers = self.layer
+        for unit in units:
+            read = [link.source for link in (*unit.u, *unit.v)]
+            layers = np.append(layers, layers[read].max(initial=0) + 1)
+        layers[nodes - outputs :] = layers.max()
         return replace(
             self,
             net=grown,
-            layer=np.append(self.layer, np.full(len(units), self.layer[-1] + 1)),
+            layer=layers,
             role=np.append(self.role, role),
             spread=np.append(self.spread, spread),
             variance=np.append(self.variance, self.typical[role]),
         )
 
-    def with_links(self, kept: Array) -> Self:
-        """With only the links marked in kept (links,), and none for units that nothing reads."""
-        kept = kept & needed(self.net, kept)[owners(self.net)]
-        arrays = {name: getattr(self, name)[kept] for name in ("role", "spread", "variance")}
-        return replace(self, net=keep_links(self.net, kept), **arrays)
+    def with_outputs(self, sums: Sequence[Sequence[Link]], units: Sequence[NewUnit] = ()) -> Self:
+        """With a layer of `units` and a linear unit for each output.
+
+        Of two classes, the first needs no score of its own, and keeps 0.
+        """
+        sums = [[], sums[1]] if len(sums) == 2 else sums
+        return self.with_layer([*units, *(NewUnit(LINEAR, links) for links in sums)], len(sums))
 
 
 def owners(net: Wiring) -> Array:
@@ -99,14 +105,9 @@ def owners(net: Wiring) -> Array:
     return np.repeat(np.arange(len(net.kind)), np.diff(net.start[::2]))
 
 
-def keep_links(net: Wiring, kept: Array) -> Wiring:
-    start = np.append(0, np.cumsum(kept))[net.start]
-    return net._replace(start=start, source=net.source[kept], weight=net.weight[kept])
-
-
-def needed(net: Wiring, kept: Array) -> Array:
-    """(nodes,) bool: those that the outputs depend on through the links in kept (links,)."""
-    owner, source = owners(net)[kept], net.source[kept]
+def needed(net: Wiring) -> Array:
+    """(nodes,) bool: those that the outputs depend on."""
+    owner, source = owners(net), net.source
     found = np.zeros(len(net.kind), bool)
     found[net.outputs] = True
     while not found[read := source[found[owner]]].all():

@@ -7,14 +7,11 @@ import numpy as np
 
 from transect.plugin import Array, Column, Ensemble, Node, Prediction, Stored, Training, formula
 from transect_plugins.game import readings
-from transect_plugins.game.lanes import padded
-from transect_plugins.game.plane import ALONG_X, ALONG_Y, evaluate_plane
-from transect_plugins.game.network import Network, given_nodes
+from transect_plugins.game.committee import Committee
+from transect_plugins.game.network import Network
 from transect_plugins.game.source import Game
 from transect_plugins.game.tape import Tape
-from transect_plugins.game.units import Linear, Logarithm, Unit
-
-_BATCH = 8192  # points; their features stay in the cache
+from transect_plugins.game.units import Linear, Unit
 
 
 class GameEnsemble(Ensemble):
@@ -31,6 +28,7 @@ class GameEnsemble(Ensemble):
         """`names` are those of the tape's types."""
         self.inputs, self.target = tuple(inputs), target
         self.tape, self.names, self.members = tape, tuple(names), tuple(members)
+        self._committee = Committee(tape, members)
 
     @classmethod
     def fit(cls, options: Game, training: Training) -> Self:
@@ -41,10 +39,10 @@ class GameEnsemble(Ensemble):
         kinds = registry.all(Unit) if asked == ["all"] else [registry.get(Unit, n) for n in asked]
         kinds = list(dict.fromkeys([Linear, *kinds]))
         tape = Tape.record([kind() for kind in kinds])
-        logarithm = kinds.index(Logarithm) if Logarithm in kinds else None
-        grower = Grower(options, tape, logarithm, training.inputs, len(training.target.levels))
+        names = tuple(kind.name for kind in kinds)
+        grower = Grower(options, tape, names, training.inputs, len(training.target.levels))
         members = training.each_member(grower)
-        ensemble = cls(training.inputs, training.target, tape, [k.name for k in kinds], members)
+        ensemble = cls(training.inputs, training.target, tape, names, members)
         if np.count_nonzero(training.bags, axis=1).max() > options.rows:
             ensemble.notes = (
                 f"Each member of the model of {training.target.name} learned from a sample of "
@@ -57,25 +55,10 @@ class GameEnsemble(Ensemble):
         return len(self.members)
 
     def predict(self, points: Array) -> Prediction:
-        responses = self._room(len(points))
-        for first in range(0, len(points), _BATCH):
-            batch = np.asfortranarray(points[first : first + _BATCH], float)
-            for member, response in zip(self.members, responses, strict=True):
-                response[first : first + _BATCH] = member.predict(self.tape, batch).T
-        return Prediction(responses, responses.mean(0))
+        return self._committee.predict(points)
 
     def grid(self, at: Array, x: int, xs: Array, y: int, ys: Array) -> Prediction:
-        across = padded(len(xs))
-        lines = np.full((across + len(ys), len(at)), at, float, order="F")
-        lines[: len(xs), x], lines[across:, y] = xs, ys
-        axes = np.zeros(len(at), np.int64)
-        axes[x], axes[y] = ALONG_X, ALONG_Y
-        responses = self._room(len(xs) * len(ys))
-        for member, response in zip(self.members, responses, strict=True):
-            given, follows = given_nodes(member.coding, lines), axes[member.coding.column]
-            scores = evaluate_plane(member.net, self.tape, given, follows, len(xs), len(ys))
-            response[:] = member.respond(scores).reshape(len(scores), -1).T
-        return Prediction(responses, responses.mean(0))
+        return self._committee.grid(at, x, xs, y, ys)
 
     def graph(self, member: int) -> list[Node]:
         return readings.graph(self.members[member], self.inputs, self.target, self.names)
@@ -88,9 +71,6 @@ class GameEnsemble(Ensemble):
         page = formula.Formula(self.inputs, self.target)
         members = enumerate(self.members, 1)
         return page.write(style, [readings.write(each, self.tape, page, i) for i, each in members])
-
-    def _room(self, points: int) -> Array:
-        return np.empty((self.size, points, max(len(self.target.levels), 1)))
 
     def store(self) -> Stored:
         arrays = {f"tape_{name}": array for name, array in self.tape._asdict().items()}

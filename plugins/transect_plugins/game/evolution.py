@@ -17,7 +17,6 @@ SHARPNESS = (0.5, 4.0)
 FRESH = 0.25
 EXCHANGE = 0.2
 FAN = 0.25
-LAST = -1e9
 
 
 class Evolution:
@@ -52,7 +51,7 @@ class Evolution:
             kept = crowd(mothers, fathers, fitness, lambda i, j, apart=apart: apart[i, j])
             units, fitness, shapes = _take(units, kept), fitness[kept], shapes[kept]
         chosen = distinct(fitness, _distances(units, shapes), APART, count)
-        return _take(units, chosen[fitness[chosen] > LAST])
+        return _take(units, chosen[np.isfinite(fitness[chosen])])
 
     def _judge(self, units: Candidates) -> tuple[Array, Array]:
         gains, shapes = try_out(units, self.tape, self.residue, STEPS, self.decay)

@@ -21,8 +21,9 @@ LANES = 64
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(ir.IntType(32), LANES)
 _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest whole number in the low bits
+_SHARED = ("lanes", "tape", "forward", "backward")
 _SOURCES = hashlib.sha256(
-    b"".join(Path(__file__).with_name(f"{n}.py").read_bytes() for n in ("lanes", "tape", "forward"))
+    b"".join(Path(__file__).with_name(f"{n}.py").read_bytes() for n in _SHARED)
 ).hexdigest()[:8]
 
 

@@ -6,10 +6,9 @@ from typing import Self
 import numpy as np
 
 from transect.plugin import Array, Coding
-from transect_plugins.game.draft import Draft, keep_links, needed, owners
-from transect_plugins.game.forward import Wiring, blocks, evaluate
+from transect_plugins.game.draft import Draft, needed, owners
+from transect_plugins.game.forward import Wiring, blocks
 from transect_plugins.game.lanes import padded
-from transect_plugins.game.refit import chances
 from transect_plugins.game.tape import Tape
 
 MARGIN = 0.25
@@ -38,35 +37,27 @@ class Network:
     """(nodes,) float32: the standard deviation of each node over the rows."""
 
     @classmethod
-    def finished(
-        cls, draft: Draft, coding: Coding, target: Coding | None, values: Array, wanted, tape
-    ) -> Self:
+    def finished(cls, draft: Draft, coding: Coding, target: Coding | None, values: Array) -> Self:
         """Without what the outputs do not need, and bounded near `values` (nodes, rows)."""
         low, high = values.min(1), values.max(1)
         bounds = np.column_stack([low - MARGIN * (high - low), high + MARGIN * (high - low)])
-        kept = needed(draft.net, np.ones(len(draft.role), bool))
+        net, kept = draft.net, needed(draft.net)
         kept[0] = True
-        net = keep_links(draft.net, kept[owners(draft.net)])
-        renumbered = np.cumsum(kept) - 1
+        if target:
+            limits = target.apply(np.array([target.low, target.high]))
+            bounds[net.outputs] = bounds[net.outputs].clip(*limits)
+        links, renumbered = kept[owners(net)], np.cumsum(kept) - 1
         net = Wiring(
             net.kind[kept],
-            np.append(net.start[:-1].reshape(-1, 2)[kept], net.start[-1]),
-            renumbered[net.source],
-            net.weight,
+            np.append(0, np.cumsum(np.diff(net.start).reshape(-1, 2)[kept])),
+            renumbered[net.source[links]],
+            net.weight[links],
             bounds[kept],
             renumbered[net.outputs],
         )
+        layer = np.unique(draft.layer[kept], return_inverse=True)[1]
         used = coding.take(np.flatnonzero(kept[1 : coding.size + 1]))
-        return cls(used, target, net, draft.layer[kept], values.std(1)[kept])
-
-    def predict(self, tape: Tape, points: Array) -> Array:
-        """(outputs, points)"""
-        scores = evaluate(self.net, tape, given_nodes(self.coding, points), self.net.outputs)
-        return self.respond(scores[:, : len(points)])
-
-    def respond(self, scores: Array) -> Array:
-        """The target's units, or probabilities, from the output nodes' values (outputs, ...)."""
-        return self.target.decode(scores) if self.target else chances(scores.astype(float))
+        return cls(used, target, net, layer, values.std(1)[kept])
 
     def arrays(self, prefix: str) -> dict[str, Array]:
         own = self.net._asdict() | {"layer": self.layer, "spread": self.spread}
@@ -105,6 +96,7 @@ class Network:
             and kind.max() < len(tape.types)
             and max(outputs.max(), network.layer.max()) < nodes
             and outputs.min() >= given
+            and (bounds[:, 0] <= bounds[:, 1]).all()
             and (start[2 * given], start[-1]) == (0, links)
             and (np.diff(start) >= 0).all()
             and (source < owners(net)).all()

@@ -12,22 +12,22 @@ ALONG_X, ALONG_Y, BOTH = 1, 2, 3
 
 
 def evaluate_plane(
-    net: Wiring, tape: Tape, given: Array, axes: Array, width: int, height: int
+    net: Wiring, tape: Tape, given: Array, axes: Array, shape: tuple[int, int], members: int
 ) -> Array:
     """(outputs, height, width) from the first nodes' values along the two axes.
 
     `given` holds a line along x, padded, and then a line along y. axes (features,) says which
     axis each feature follows, or is 0.
     """
-    nodes = len(net.kind)
+    nodes, (height, width) = len(net.kind), shape
     follows = np.zeros(nodes, np.int64)
     follows[1 : len(axes) + 1] = axes
     lines = evaluate(net, tape, given)
     out = blocks(len(net.outputs) * height, padded(width))
     plan = np.empty((3, len(net.source) + 2 * nodes + 1), np.int64)
     parts = blocks(2 * nodes, given.shape[1])
-    _sweep(net, tape, lines, follows, plan, parts, workspace(nodes, tape), out)
-    return out.reshape(-1, height, padded(width))[:, :, :width]
+    _sweep(net, tape, lines, follows, plan, parts, workspace(nodes, tape), out, members)
+    return out.reshape(len(net.outputs), height, padded(width))[:, :, :width]
 
 
 @kernel(_nrt=False)
@@ -40,6 +40,7 @@ def _sweep(
     parts: Array,
     work: Array,
     out: Array,
+    members: int,
 ) -> None:
     kind, start, source, weight, bounds, outputs = net
     types, offset, across = tape.types, len(tape.numbers), out.shape[1]
@@ -70,10 +71,19 @@ def _sweep(
         mixed[count] = node
         count += 1
 
-    height = len(out) // len(outputs)
-    for column in range(0, across, LANES):
+    # One member and one strip of columns at a time, so that its values stay in the nearest cache.
+    height, each, strips = len(out) // len(outputs), len(outputs) // members, across // LANES
+    first, end = 0, 0
+    for task in range(members * strips):
+        member, column = task // strips, task % strips * LANES
+        if column == 0:
+            first, last = end, 0
+            for k in range(member * each, (member + 1) * each):
+                last = max(last, outputs[k])
+            while end < count and mixed[end] <= last:
+                end += 1
         for row in range(height):
-            for i in range(count):
+            for i in range(first, end):
                 for side in range(2 * i, 2 * i + 2):
                     value = load(parts, side, column) + parts[side, across + row]
                     for j in range(ends[side], ends[side + 1]):
@@ -84,7 +94,7 @@ def _sweep(
                     run(tape.steps, types[kind[node], FIRST], types[kind[node], VALUE_END], work)
                 value = lanes.maximum(load(work, types[kind[node], VALUE], 0), bounds[node, 0])
                 store(work, offset + node, 0, lanes.minimum(value, bounds[node, 1]))
-            for k in range(len(outputs)):
+            for k in range(member * each, (member + 1) * each):
                 node = outputs[k]
                 if follows[node] == BOTH:
                     value = load(work, offset + node, 0)

@@ -1,15 +1,11 @@
-"""Fits all of a network's weights together, and sets their priors by the evidence.
-
-The priors follow MacKay's rule: a group's variance is its summed squared weights over the number
-of them that the data determine. Each weight's own variance then leans towards its own size, so
-that idle connections fade while a sharp one may stay sharp.
-"""
+"""Fits all of a network's weights together."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from transect.plugin import Array, checkpoint
+from transect_plugins.game import priors
 from transect_plugins.game.backward import (
     MEMORY,
     Lesson,
@@ -19,23 +15,18 @@ from transect_plugins.game.backward import (
     invert_root,
     sensitivities,
 )
-from transect_plugins.game.draft import BIAS, DIRECT, FIXED, INNER, READ_OUT, Draft
+from transect_plugins.game.draft import DIRECT, FIXED, Draft, owners
 from transect_plugins.game.forward import blocks, evaluate, workspace
 from transect_plugins.game.lanes import padded
-from transect_plugins.game.tape import Tape
+from transect_plugins.game.tape import LINEAR, Tape
 
 MOST_COUPLED = 700
 """Weights whose curvature is taken in full. The cost grows with its cube."""
 CURVATURE_ROWS = 3072
 BUDGET = 20
 ENOUGH = 0.3
-NU = {DIRECT: 2.0, READ_OUT: 4.0, INNER: 2.0}
-PRIOR = {DIRECT: 0.1, READ_OUT: 0.3, INNER: 0.5}
-ANCHOR = {DIRECT: 0.1, READ_OUT: 1.0, INNER: 10.0}
-CLASS_SCALE = 10.0
 LEAST_NOISE = 1e-6
-PRUNE = 0.0
-DAMP = 1.0
+TEMPER = 1.0
 
 
 def chances(scores: Array) -> Array:
@@ -47,19 +38,30 @@ def chances(scores: Array) -> Array:
 class Refitter:
     """Fits drafts to one set of rows."""
 
-    def __init__(self, tape: Tape, lesson: Lesson, rng: np.random.Generator) -> None:
+    def __init__(self, tape: Tape, lesson: Lesson, groups: Array, rng: np.random.Generator) -> None:
+        self.groups = np.unique(groups, return_inverse=True)[1]
         self.tape, self.lesson, self.rng = tape, lesson, rng
         self.numeric = len(lesson.wanted) == 1
-        self.rows = int(np.count_nonzero(lesson.counts))
+        self.rows = len(groups)
 
     def outputs(self, draft: Draft) -> Array:
         """(outputs, rows)"""
         return evaluate(draft.net, self.tape, self.lesson.given, draft.net.outputs)
 
+    def errors(self, draft: Draft) -> Array:
+        """(outputs, rows), of the number or of the probabilities."""
+        outputs = self.outputs(draft)
+        return ((outputs if self.numeric else chances(outputs)) - self.lesson.wanted)[
+            :, : self.rows
+        ]
+
+    def error(self, draft: Draft) -> float:
+        """The mean squared error."""
+        return float(np.square(self.errors(draft)).sum()) / self.rows
+
     def read_out(self, draft: Draft) -> Draft:
-        """With only the weights into the outputs fitted, which starts new units off."""
-        free = (draft.role == DIRECT) | (draft.role == READ_OUT)
-        free |= (draft.role == BIAS) & (draft.spread < 1)
+        """With only the weights into linear units fitted, which starts new units off."""
+        free = (draft.net.kind[owners(draft.net)] == LINEAR) & (draft.role != FIXED)
         return self._descend(draft, self._metric(draft, free), 5)
 
     def settle(self, draft: Draft, rounds: int) -> Draft:
@@ -98,9 +100,9 @@ class Refitter:
         room = self._scratch(draft)
         sensitivities(draft.net, self.tape, given, pulls, slot, room, out, True)
         jacobian, decay = out[:size, :rows], draft.decay
-        curvature = jacobian @ jacobian.T
-        curvature.flat[:: size + 1] = curvature.diagonal() * (1 + 1e-5) + DAMP * decay[links]
-        root = np.empty_like(curvature)
+        curvature, root = blocks(size, padded(size)), blocks(size, padded(size))
+        np.matmul(jacobian, jacobian.T, out=curvature[:, :size])
+        np.fill_diagonal(curvature, curvature.diagonal() * (1 + 1e-5) + decay[links])
         invert_root(curvature, root, size)
         diagonal = (free & (slot < 0)) / (out[-1, : len(free)] + decay + np.float32(1e-9))
         return Metric(links, root, diagonal)
@@ -128,24 +130,26 @@ class Refitter:
 
     def _weigh_evidence(self, draft: Draft, metric: Metric) -> Draft:
         doubt = metric.diagonal.astype(float)
-        doubt[metric.links] = np.einsum("ij,ij->j", metric.root, metric.root)
-        determined = np.clip(1 - DAMP * draft.decay * doubt, 0, 1) * (draft.role != FIXED)
-        squares = np.square(draft.net.weight * draft.spread)
-        variance, typical = draft.variance.copy(), draft.typical.copy()
-        for role, nu in NU.items():
-            group = draft.role == role
-            prior = PRIOR[role] * (1 if self.numeric or role == INNER else CLASS_SCALE)
-            pooled = squares[group].sum() + ANCHOR[role] * prior
-            typical[role] = pooled / (determined[group].sum() + ANCHOR[role])
-            variance[group] = (squares[group] + nu * typical[role]) / (determined[group] + nu)
-        noise = 1.0
+        doubt[metric.links] = np.einsum("ij,ij->j", metric.root, metric.root)[: len(metric.links)]
+        determined = np.clip(1 - draft.decay * doubt, 0, 1) * (draft.role != FIXED)
+        errors = self.errors(draft)
+        noise = self._dependence(draft, errors)
         if self.numeric:
-            errors = (self.outputs(draft) - self.lesson.wanted)[0]
-            counts = self.lesson.counts[0]
             spare = max(self.rows - determined.sum(), 0.1 * self.rows)
-            noise = max(float(errors**2 @ counts / counts.max()) / spare, LEAST_NOISE)
-        draft = replace(draft, variance=variance, typical=typical, noise=noise)
-        if PRUNE:
-            weak = (draft.net.weight**2 < PRUNE * doubt) & (draft.role == INNER)
-            draft = draft.with_links(~weak)
-        return draft
+            noise *= max(float(np.square(errors).sum()) / spare, LEAST_NOISE)
+        return replace(priors.revised(draft, determined), noise=noise)
+
+    def _dependence(self, draft: Draft, errors: Array) -> float:
+        """How many rows tell as much as one independent row would: 1 unless groups err together.
+
+        It compares the variance of each input's slope summed by groups with that summed by rows.
+        """
+        groups = self.groups.max() + 1
+        inputs = np.unique(draft.net.source[draft.role == DIRECT])[:50]
+        if groups == self.rows or groups == 1 or not len(inputs):
+            return 1.0
+        values = self.lesson.given[inputs, : self.rows]
+        slopes = (values - values.mean(1, keepdims=True)) * errors[-1]
+        sums = np.array([np.bincount(self.groups, each) for each in slopes])
+        ratios = np.square(sums).sum(1) / (np.square(slopes).sum(1) + 1e-30)
+        return max(float(ratios.mean()) * groups / (groups - 1), 1.0) ** TEMPER

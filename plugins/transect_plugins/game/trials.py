@@ -46,7 +46,7 @@ def try_out(
     count, slots = units.source.shape
     most, rows = 3 * slots + 2, residue.pool.shape[1]
     gains, shapes = np.zeros(count), blocks(count, rows)
-    room = (workspace(0, tape), blocks(most, rows), blocks(3 * most + 5, most).reshape(-1, most))
+    room = (workspace(0, tape), blocks(most, rows), blocks(3 * most + 5))
     _try_out(units, tape, residue, steps, *decay, *room, gains, shapes)
     return gains, shapes
 
@@ -129,8 +129,9 @@ def _try_out(
                 done = end
                 for i in range(end):
                     right[i] = moment[i]
+                    store(matrix, i, 0, splat(0))
                     for j in range(i + 1):
-                        matrix[i, j] = gram[i, j]
+                        matrix[j, i] = gram[i, j]
                     matrix[i, i] += 1e-4 * gram[i, i] + (output_decay if i == fan else 1e-3)
                 size_of_output = solved[fan]
                 for i in range(fan + 1, end):

@@ -1,0 +1,54 @@
+"""How large weights are expected to be, and how the data revise that.
+
+The revision is MacKay's: a role's typical variance is its summed squared weights over the number
+of them that the data determine. Each weight's own variance then leans towards its own size, so
+that idle connections fade while a sharp one may stay sharp.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from transect.plugin import Array
+from transect_plugins.game.draft import BIAS, DIRECT, INNER, LOCAL, READ_OUT, Draft
+
+
+class Belief(NamedTuple):
+    """About the weights in one role."""
+
+    number: float
+    classes: float
+    """The typical variance before any data, for each kind of target."""
+    firmness: float
+    """How many well-determined weights it takes to move the typical variance half way."""
+    conformity: float
+    """The same, for moving one weight's variance away from the typical one."""
+
+
+# Many sharp units that each add little generalise better than the few strong ones that the
+# evidence alone would choose, so those two roles are held firmly.
+BELIEFS = {
+    BIAS: Belief(100, 100, 1e9, 1e9),
+    DIRECT: Belief(0.1, 0.5, 0.3, 10),
+    READ_OUT: Belief(0.03, 0.2, 1000, 30),
+    INNER: Belief(1.5, 1.5, 1000, 2),
+    LOCAL: Belief(1, 40, 100, 30),
+}
+
+
+def typical(classes: int) -> Array:
+    """(roles,): the variances to start with."""
+    return np.array([1, *(b.classes if classes else b.number for b in BELIEFS.values())], float)
+
+
+def revised(draft: Draft, determined: Array) -> Draft:
+    """determined (links,) says from 0 to 1 how far the data, not the prior, set each weight."""
+    squares = np.square(draft.net.weight * draft.spread)
+    variance, usual = draft.variance.copy(), typical(len(draft.net.outputs) > 1)
+    for role, (_, _, firmness, conformity) in BELIEFS.items():
+        group = draft.role == role
+        own, count = squares[group], determined[group]
+        usual[role] = (own.sum() + firmness * usual[role]) / (count.sum() + firmness)
+        variance[group] = (own + conformity * usual[role]) / (count + conformity)
+    return replace(draft, variance=variance, typical=usual)
