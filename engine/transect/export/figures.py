@@ -35,7 +35,7 @@ _SIDES = (100, 8192)
 _DPI = 96  # so that a logical pixel is a CSS pixel
 _POINTS = 72 / _DPI
 _HALF_CAP = 0.365  # of the em
-_FAR = 1e5  # pixels; Agg's fixed-point coordinates overflow not far beyond
+_FAR = 1e9  # pixels; a model that explodes must not overflow the renderer
 _FALLBACKS = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Hiragino Sans", "Microsoft YaHei"),
     *("Malgun Gothic", "Apple SD Gothic Neo", "WenQuanYi Zen Hei", "Noto Sans Devanagari"),
@@ -44,6 +44,7 @@ _FALLBACKS = (
 _MARKERS = {"disc": ("o", 1.0), "square": ("s", 1.0), "diamond": ("D", 0.5**0.5)}
 _NO_DATE: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _SAVING: Any = {
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "svg.hashsalt": "transect",
     "svg.fonttype": "path",
     "savefig.bbox": None,
@@ -137,7 +138,9 @@ def _font(size: float, bold: bool) -> font_manager.FontProperties:
     installed = set(font_manager.get_font_names())
     family = ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)]
     weight = "bold" if bold else "normal"
-    return font_manager.FontProperties(family, "normal", weight=weight, size=size * _POINTS)
+    return font_manager.FontProperties(
+        family=family, style="normal", weight=weight, size=size * _POINTS
+    )
 
 
 def _mapping(plot: Plot) -> ToPixels:

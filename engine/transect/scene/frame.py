@@ -83,12 +83,9 @@ class ColourBar(Record):
 
     def colours(self, values: Any) -> Array:
         """(..., 4) uint8 for values (...). Past either end the colour stays. NaN is clear."""
-        steps = len(self.rgba)
-        places = np.subtract(values, self.axis.low, dtype=float) * (steps / self.axis.span)
-        # `maximum` keeps a NaN and `fmin` drops it, which sends it to the clear extra step.
-        index = np.fmin(np.minimum(np.maximum(places, 0), steps - 1), steps).astype(np.intp)
-        table = np.append(self.rgba.view(np.uint32), np.uint32(0))
-        return table.take(index)[..., None].view(np.uint8)
+        from transect.scene.shading import shade
+
+        return shade(np.asarray(values), self.axis.low, self.axis.high, self.rgba)
 
 
 class Drawing(Record):

@@ -211,12 +211,11 @@ def _response_text(scene: Scene, at: dict[str, float]) -> list[str]:
         lines = [f"{target.levels[i]}: {mean[i]:.0%}" for i in likeliest]
         within = f"{spread:.0%}"
     else:
-        axis = scene.scales.bar.axis
-        lines = [f"{target.name}: {describe(axis, mean[0])} {target.unit}".rstrip()]
+        lines = [_cell_text(target, mean[0])]
         if np.isfinite(answer["low"]):
-            low, high = (describe(axis, answer[end]) for end in ("low", "high"))
+            low, high = (target.format(answer[end]) for end in ("low", "high"))
             lines.append(f"90% interval: {low} to {high}")
-        within = describe(axis.replace(time=False), spread) if np.isfinite(spread) else ""
+        within = target.format_change(spread) if np.isfinite(spread) else ""
     if np.isfinite(spread):
         lines.append(f"Members within {within}")
     return lines if answer["on_data"] else [*lines, "No data near here"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from transect.records import Array
 from transect.scene.slices import Slice, Spots
-from transect.table.columns import Column, filled
+from transect.table.columns import filled
 from transect.tasks import task_rng
 from transect.trust.fitted import Fitted
 from transect.trust.heldout import HeldOut
@@ -46,7 +46,7 @@ class Rows:
         self._jitter = rng.random((2, len(self.pool))) - 0.5
         self._pairs = rng.integers(self.pooled_training, size=(2, _PAIRS))
         self._reaches: dict[tuple[int, ...], float] = {}
-        self._places: dict[tuple[int, int], Array] = {}
+        self._placed = functools.lru_cache(maxsize=128)(self._place)
 
     def row(self, number: int) -> tuple[Array, float, int]:
         """A row's inputs (NaN where missing), its target, and its line in the user's file."""
@@ -92,21 +92,19 @@ class Rows:
         self, cut: Slice, axes: tuple[int, ...], squares: tuple[Array, Array], most: int
     ) -> Spots:
         """The `most` nearest training rows in the panel, and as many test rows."""
-        x = self._place(axes[0], 0)
-        y = self._place(axes[1], 1) if len(axes) == 2 else self._heights
-        hidden = squares[1].copy()
-        for axis in axes:
-            hidden -= squares[0][axis]
+        across, up = cut.x_axis, cut.y_axis
+        x, beside = self._placed(axes[0], 0, across.low, across.high)
+        y, beyond = self._placed(axes[1] if len(axes) == 2 else None, 1, up.low, up.high)
+        hidden = squares[1] - squares[0][axes[0]]
+        if len(axes) == 2:
+            hidden -= squares[0][axes[1]]
         if len(axes) == len(self._inputs):
             hidden[:] = 0
-        across, up = cut.x_axis, cut.y_axis
-        inside = np.flatnonzero(
-            (x >= across.low) & (x <= across.high) & (y >= up.low) & (y <= up.high)
-        )
-        split = np.searchsorted(inside, self.pooled_training)
-        chosen = np.concatenate(
-            [_nearest(part, hidden, most) for part in (inside[:split], inside[split:])]
-        )
+        hidden[beside] = hidden[beyond] = np.inf
+        split = self.pooled_training
+        chosen = _nearest(hidden[:split], most)
+        if self._test:
+            chosen = np.concatenate([chosen, split + _nearest(hidden[split:], most)])
         chosen = chosen[np.argsort(-hidden[chosen], kind="stable")]
         xy = np.empty((len(chosen), 2))
         xy[:, 0], xy[:, 1] = x[chosen], y[chosen]
@@ -132,12 +130,16 @@ class Rows:
         squares[self._nominal] = squares[self._nominal] > 0
         return squares
 
-    def _place(self, input: int, direction: int) -> Array:
-        if (input, direction) not in self._places:
-            column: Column = self._inputs[input]
-            shift = _JITTER * self._jitter[direction] if column.levels else 0.0
-            self._places[input, direction] = self.x[:, input] + shift
-        return self._places[input, direction]
+    def _place(
+        self, input: int | None, direction: int, low: float, high: float
+    ) -> tuple[Array, Array]:
+        """Each row's place along an input or the response (None), and the rows outside a span."""
+        if input is None:
+            places = self._heights
+        else:
+            shift = _JITTER * self._jitter[direction] if self._inputs[input].levels else 0.0
+            places = self.x[:, input] + shift
+        return places, np.flatnonzero(~((places >= low) & (places <= high)))
 
     @functools.cached_property
     def _heights(self) -> Array:
@@ -160,11 +162,8 @@ class Rows:
         return self._reaches[axes]
 
 
-def _nearest(rows: Array, distances: Array, most: int) -> Array:
-    """The `most` nearest of `rows`. Ties go to the earlier, on any machine."""
-    if len(rows) <= most:
-        return rows
-    own = distances[rows]
-    limit = np.partition(own, most - 1)[most - 1]
-    nearer = rows[own < limit]
-    return np.concatenate([nearer, rows[own == limit][: most - len(nearer)]])
+def _nearest(distances: Array, most: int) -> Array:
+    """Where the `most` least finite distances are. Ties go to the earlier, on any machine."""
+    limit = np.partition(distances, most - 1)[most - 1] if len(distances) > most else np.inf
+    near = np.flatnonzero(distances <= min(limit, np.finfo(float).max))
+    return near[np.argsort(distances[near], kind="stable")[:most]] if len(near) > most else near

@@ -1,5 +1,6 @@
 """The ticks and labels beside a panel, and the room that they need."""
 
+import functools
 import itertools
 from typing import NamedTuple
 
@@ -141,11 +142,14 @@ def draw_y(
 
 def _reading_room(axis: Axis, pen: Pen) -> float:
     """The width of the widest reading, as far as that can be foreseen."""
+    return _foreseen(axis.model_copy(update={"reading": ""}), pen)
+
+
+@functools.lru_cache(maxsize=256)
+def _foreseen(axis: Axis, pen: Pen) -> float:
     if axis.levels:
         return max(pen.width(level, bold=True) for level in axis.levels[:100])
-    if axis.time:
-        return pen.width("2000-00-00 00:00:00", bold=True)
-    whole = Axis(low=axis.limits[0], high=axis.limits[1]) if axis.limits else axis
+    whole = axis.replace(low=axis.limits[0], high=axis.limits[1]) if axis.limits else axis
     ends = (describe(whole, end).replace(",", "") for end in (whole.low, whole.high))
     return max(pen.size * _READING, *(pen.width(end, bold=True) for end in ends))
 

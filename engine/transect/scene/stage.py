@@ -7,19 +7,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from transect.errors import TransectError
-from transect.plugin.components import FunctionLayer, Layer, SpotsLayer
 from transect.records import Array
 from transect.regions.results import Finding
 from transect.scene.colours import theme_for
-from transect.scene.frame import Axis, ColourBar, Drawing, Frame, Key, Panel
-from transect.scene.marks import Mark, faded, single_precision
+from transect.scene.frame import Axis, Frame, Key, Panel
+from transect.scene.layering import Layering
+from transect.scene.marks import Mark
 from transect.scene.scales import zoomed
 from transect.scene.slicer import Request, Sweep
 from transect.scene.slices import Slice, Spots
-from transect.scene.state import LayerState, ViewState
+from transect.scene.state import ViewState
 from transect.table.columns import find_column
 
 if TYPE_CHECKING:
@@ -29,7 +28,6 @@ _COARSE_POINTS = 1_024
 _SPOTS_PER_FRAME = 3_000
 _SPOTS_PER_PANEL = 2_000
 _SPOTS_PER_SMALL_PANEL = 50
-_SINGLE_PRECISION_RATIO = 500  # up to this |value| / span, float32 errs by under 0.1 pixel
 
 
 class Stage:
@@ -66,10 +64,7 @@ class Stage:
         self._index = {name: i for i, name in enumerate(names)}
         self._spots_per_panel = _SPOTS_PER_PANEL
         self._squares: dict[tuple[float, ...], tuple[Array, Array]] = {}
-        self._keys: dict[Key, None] = {}
-        self._bar: ColourBar | None = None
-        self._used: set[str] = set()
-        self._failed: dict[str, str] = {}
+        self._layering = Layering(scene.registry, state.layers)
         self._sampled = False
 
     @property
@@ -164,28 +159,10 @@ class Stage:
 
         `fields` are those of Panel. The layers' legends are gathered for `frame`.
         """
-        marks = list(under)
-        spots = functools.cache(lambda: self.spots(cut))
-        narrow = _suits_single_precision(cut.x_axis) and _suits_single_precision(cut.y_axis)
-        for layer, opacity in self._layers:
-            if layer.name in self._failed:
-                continue
-            try:
-                drawing = layer.draw(spots()) if isinstance(layer, SpotsLayer) else layer.draw(cut)
-                if not isinstance(drawing, Drawing):
-                    raise TypeError(f"draw must return a Drawing, not {type(drawing).__name__}")
-            except Exception as error:
-                self._fail(layer.name, error)
-                continue
-            drawn = [faded(m, opacity) for m in drawing.marks] if opacity < 1 else drawing.marks
-            marks += map(single_precision, drawn) if narrow else drawn
-            self._keys |= dict.fromkeys(drawing.keys)
-            self._bar = drawing.bar or self._bar
-            if drawing.marks or drawing.keys:
-                self._used.add(layer.name)
+        marks = self._layering.draw(cut, functools.cache(lambda: self.spots(cut)))
         live = list(cut.at.values()) == self.at.tolist()
         defaults = {"x": cut.x_axis, "y": cut.y_axis, "live": live}
-        return Panel(**defaults | fields, marks=(*marks, *over))
+        return Panel(**defaults | fields, marks=(*under, *marks, *over))
 
     def frame(
         self,
@@ -201,26 +178,23 @@ class Stage:
             pooled, rows = self.rows.pooled_training, self.rows.training
             notes.append(f"Spots come from a random {pooled:,} of the {rows:,} rows.")
         return Frame(
-            **{"bar": self._bar} | fields,
+            **{"bar": self._layering.bar} | fields,
             panels=tuple(panels),
-            keys=tuple(self._keys | dict.fromkeys(keys)),
+            keys=tuple(self._layering.keys | dict.fromkeys(keys)),
             notes=tuple(notes),
         )
 
     def finished(self, frame: Frame) -> Frame:
         """A view's frame, with the theme and what became of each layer."""
-        listed = [
-            kind.name
-            for kind in (self._layer_kinds if "_layers" in vars(self) else ())
-            if kind.name in self._used or kind.name in self._failed or not self._shown(kind).visible
-        ]
-        facts = {
-            "dark": self._dark,
-            "components": (self.state.view, *(name for name in listed if name in self._used)),
-            "layers": tuple(listed),
-            "failed_layers": dict(self._failed),
-        }
-        return frame.model_copy(update=facts)
+        layering = self._layering
+        failures = [f"The layer {name} failed: {why}" for name, why in layering.failed.items()]
+        return frame.replace(
+            dark=self._dark,
+            components=(self.state.view, *layering.drew),
+            layers=layering.relevant,
+            failed_layers=layering.failed,
+            notes=(*failures, *frame.notes),
+        )
 
     def held(self, free: Sequence[int] = (), at: Array | None = None) -> str:
         """A subtitle that gives the value of every input but the `free` ones."""
@@ -247,39 +221,3 @@ class Stage:
             for i, axis in zip(pair, spans, strict=True)
             if i is not None
         ]
-
-    @functools.cached_property
-    def _layer_kinds(self) -> list[type[Layer]]:
-        return sorted(self._scene.registry.all(Layer), key=lambda kind: kind.order)
-
-    def _shown(self, kind: type[Layer]) -> LayerState:
-        return self.state.layers.get(kind.name) or LayerState(visible=kind.shown)
-
-    @functools.cached_property
-    def _layers(self) -> list[tuple[Any, float]]:
-        """The visible layers from back to front, each with its opacity."""
-        layers = []
-        for kind in self._layer_kinds:
-            shown = self._shown(kind)
-            if shown.visible and issubclass(kind, FunctionLayer | SpotsLayer):
-                try:
-                    layers.append((kind.configured(shown.options), shown.opacity))
-                except Exception as error:
-                    self._fail(kind.name, error)
-        return layers
-
-    def _fail(self, layer: str, error: Exception) -> None:
-        self._failed[layer] = _describe(error)
-
-
-def _suits_single_precision(axis: Axis) -> bool:
-    largest = max(abs(axis.low), abs(axis.high))
-    return 1e-20 < largest < min(1e20, _SINGLE_PRECISION_RATIO * axis.span)
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        where = ".".join([error.title, *map(str, first["loc"])])
-        return f"{where}: {first['msg'].removeprefix('Value error, ')}"
-    return str(error) if isinstance(error, TransectError) else f"{type(error).__name__}: {error}"

@@ -1,22 +1,26 @@
 """Round places on an axis, and their labels."""
 
-import datetime
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from transect.scene.frame import Axis
+from transect.table.formats import (
+    DAY,
+    FIRST_SECOND,
+    LAST_SECOND,
+    format_instant,
+    format_number,
+    to_datetime,
+)
 
-_DAY = 86_400
-_MONTH = 30.44 * _DAY
+_MONTH = 30.44 * DAY
 _CLOCK_STEPS = (
     *(1, 2, 5, 10, 15, 30),
     *(60 * minutes for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)),
-    *(_DAY * days for days in (1, 2, 4, 7, 14)),
+    *(DAY * days for days in (1, 2, 4, 7, 14)),
 )
-_CALENDAR = (-6.2e10, 2.5e11)  # seconds at the years 5 and 9892, inside what datetime holds
-_EPOCH = datetime.datetime(1970, 1, 1)
 
 
 class Tick(NamedTuple):
@@ -42,9 +46,9 @@ def describe(axis: Axis, value: float) -> str:
     """A place on an axis in words, to about a thousandth of its span."""
     if axis.levels:
         return axis.levels[min(max(round(value), 0), len(axis.levels) - 1)]
-    if _is_dated(axis):
-        return _moment(value).isoformat(" ", "seconds")
-    return _labels([value], 1 if axis.whole else _round_step(axis.span / 500))[0]
+    if axis.time:
+        return format_instant(value, axis.span)
+    return format_number(round(value), 100) if axis.whole else format_number(value, axis.span)
 
 
 def _round_step(least: float) -> float:
@@ -74,21 +78,17 @@ def _labels(values: list[float], step: float) -> list[str]:
 
 
 def _is_dated(axis: Axis) -> bool:
-    return axis.time and _CALENDAR[0] < axis.low and axis.high < _CALENDAR[1]
-
-
-def _moment(seconds: float) -> datetime.datetime:
-    return _EPOCH + datetime.timedelta(seconds=min(max(seconds, _CALENDAR[0]), _CALENDAR[1]))
+    return axis.time and axis.low > FIRST_SECOND and axis.high < LAST_SECOND
 
 
 def _dates(axis: Axis, least: float) -> list[Tick]:
     if least > _CLOCK_STEPS[-1]:
         return _months(axis, least / _MONTH)
     step = next(step for step in _CLOCK_STEPS if step >= least)
-    clock = "" if step >= _DAY else "%H:%M" if step >= 60 else "%H:%M:%S"
+    clock = "" if step >= DAY else "%H:%M" if step >= 60 else "%H:%M:%S"
     found, last_day = [], None
     for value in _multiples(axis, step):
-        moment = _moment(value)
+        moment = to_datetime(value)
         day = moment.date().isoformat()
         label = f"{day if day != last_day else ''} {moment.strftime(clock)}"
         found.append(Tick(value, label.strip()))
@@ -98,7 +98,9 @@ def _dates(axis: Axis, least: float) -> list[Tick]:
 
 def _months(axis: Axis, least: float) -> list[Tick]:
     step = next((m for m in (1, 2, 3, 6, 12) if m >= least), 12 * round(_round_step(least / 12)))
-    first, last = (_moment(end).year * 12 + _moment(end).month - 1 for end in (axis.low, axis.high))
+    first, last = (
+        to_datetime(end).year * 12 + to_datetime(end).month - 1 for end in (axis.low, axis.high)
+    )
     found = []
     for months in range(math.ceil(first / step) * step, last + 1, step):
         month = np.datetime64(months - 1970 * 12, "M")

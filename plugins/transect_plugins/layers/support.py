@@ -1,5 +1,7 @@
 """A veil over the places where no data lies near."""
 
+import functools
+
 import numpy as np
 
 from transect.plugin import Array
@@ -7,18 +9,22 @@ from transect.scene import Drawing, Key, Polygon, Slice, rectangles, rgba, trans
 
 
 def draw_support(cut: Slice, strength: float) -> Drawing:
-    keys = (Key(label="faded: no data near", colour=cut.theme.veil),)
+    keys = _keys(cut.theme.veil)
     if cut.on_data.all():
         return Drawing(keys=keys)
     if cut.y is None:
         veil = Polygon(corners=_gaps(cut), colour=translucent(cut.theme.veil, strength))
         return Drawing(marks=(veil,), keys=keys)
-    shades = np.tile(rgba(cut.theme.veil), (10, 1))
-    shades[:, 3] = np.rint(np.arange(10) * (255 * strength / 9))
     off = (~cut.on_data).view(np.uint8)
-    cover = _softened(off) if cut.smooth and min(off.shape) > 100 else off * np.uint8(9)
-    pixels = shades.view(np.uint32).take(cover)[..., None].view(np.uint8)
+    ninths = _softened(off) if cut.smooth and min(off.shape) > 100 else off * np.uint8(9)
+    pixels = np.full(off.shape, rgba(cut.theme.veil).view(np.uint32))[..., None].view(np.uint8)
+    pixels[..., 3] = ninths * np.uint16(round(255 * strength)) // 9
     return Drawing(marks=(cut.image(pixels),), keys=keys)
+
+
+@functools.cache
+def _keys(veil: str) -> tuple[Key, ...]:
+    return (Key(label="faded: no data near", colour=veil),)
 
 
 def _gaps(cut: Slice) -> Array:

@@ -14,7 +14,6 @@ from transect.scene import (
     Points,
     Slice,
     Stage,
-    describe,
     segments,
 )
 
@@ -81,15 +80,15 @@ def predicted(stage: Stage) -> dict[str, np.ndarray]:
 
 def headline(stage: Stage, prediction: dict[str, np.ndarray]) -> str:
     """That answer in words."""
-    target, mean, axis = stage.target, prediction["mean"][0], stage.scales.bar.axis
+    target, mean = stage.target, prediction["mean"][0]
     if not np.isfinite(mean).all():
         return f"{target.name}: the model gives no answer here"
     if target.levels:
         words = f"{target.levels[mean.argmax()]}, with probability {mean.max():.0%}"
     else:
-        words = f"{describe(axis, mean[0])} {target.unit}".rstrip()
+        words = f"{target.format(mean[0])} {target.unit}".rstrip()
     if np.isfinite(prediction["low"][0]):
-        low, high = (describe(axis, prediction[end][0]) for end in ("low", "high"))
+        low, high = (target.format(prediction[end][0]) for end in ("low", "high"))
         words += f" (90% interval {low} to {high})"
     return f"{target.name}: {words}" + ("" if prediction["on_data"][0] else ", no data near")
 

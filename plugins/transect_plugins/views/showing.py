@@ -6,14 +6,22 @@ from transect.scene import Axis, ColourBar, Slice, Stage, ramp
 
 from . import Planes
 
+_CLASS_COLOURS = {
+    "mean": "Colour is the likeliest class, deeper where it is more probable.",
+    "member": "Colour is the member's likeliest class, deeper where it is more probable.",
+    "overlay": "Each member tints its likeliest class, so colour is deepest where most agree.",
+    "product": "Memberships are multiplied, so colour stays only where every member agrees.",
+}
+
 
 def choose(stage: Stage, options: Planes) -> tuple[str, list[str]]:
-    """What can be shown of what was asked for, and a note where that is something else."""
+    """What can be shown of what was asked for, and notes on how to read it."""
     if options.show != "mean" and stage.fitted.ensemble.size < 2:
         return "mean", ["A lone model has no members to compare, so its own answer is shown."]
     if options.show == "product" and not stage.target.levels:
         return "mean", ["A product needs classes, so the mean is shown."]
-    return options.show, []
+    meaning = _CLASS_COLOURS.get(options.show) if stage.target.levels else None
+    return options.show, [meaning] if meaning else []
 
 
 def subject(stage: Stage, options: Planes) -> str:
