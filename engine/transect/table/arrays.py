@@ -47,11 +47,22 @@ def mask(flags: pa.Array) -> Array:
 
 
 def floats(numbers: pa.Array) -> Array:
-    """Numbers, or texts in plain notation, as float64 with null as NaN. May raise ArrowInvalid."""
-    values = _view(numbers.cast(pa.float64(), safe=False), np.float64).copy()
-    if numbers.null_count:
-        values[mask(numbers.is_null())] = np.nan
-    return values
+    """Numbers, or texts in plain notation, as float64 with null as NaN.
+
+    The result may be read-only. Other texts raise ArrowInvalid.
+    """
+    if numbers.type != pa.float64():
+        numbers = numbers.cast(pa.float64(), safe=False)
+    values = _view(numbers, np.float64)
+    return np.where(mask(numbers.is_null()), np.nan, values) if numbers.null_count else values
+
+
+def empty_as_null(cells: Texts) -> Texts:
+    """Strings straight from Arrow's reader, with null for each empty one."""
+    _, offsets, data = cells.buffers()
+    filled = np.diff(np.frombuffer(offsets, np.int32, len(cells) + 1)) > 0
+    valid = pa.py_buffer(np.packbits(filled, bitorder="little"))
+    return pa.Array.from_buffers(pa.string(), len(cells), [valid, offsets, data])
 
 
 def matches(cells: Texts, pattern: str) -> Array:

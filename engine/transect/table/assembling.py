@@ -11,7 +11,8 @@ from transect.table import words
 from transect.table.arrays import Texts
 from transect.table.cells import Cells, Source, pick
 from transect.table.columns import Table, side_by_side
-from transect.table.kinds import Role, Typed, Typing, UnusableError
+from transect.table.drafts import Draft, Role, Typed, UnusableError
+from transect.table.kinds import give_kind
 from transect.table.parsing import Parser
 from transect.table.reading import Reading
 
@@ -42,13 +43,14 @@ class Assembly:
 
     def typed(self, position: int, role: Role, kind: str = "") -> Typed | None:
         """A column with its kind, or None if it is of no use: `left_out` then says why."""
-        heading, kind = self.source.headings[position], self.kinds.get(position, kind)
-        typing = Typing(heading, self.raw(position), self.lines, self.parser, role, kind)
+        kind, _, order = self.kinds.get(position, kind).partition(":")
+        heading = self.source.headings[position]
+        draft = Draft(heading, self.raw(position), self.lines, self.parser, role, kind, order)
         self.left_out.pop(position, None)
         try:
-            return typing.typed()
+            return give_kind(draft)
         except UnusableError as reason:
-            self.notes += typing.doubts
+            self.notes += draft.doubts
             self.left_out[position] = str(reason)
             return None
 

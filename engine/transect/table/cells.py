@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from transect.records import Array
-from transect.table import arrays, limits, words
+from transect.table import arrays, limits, numbers, words
 from transect.table.arrays import Texts
 from transect.table.columns import Scalar, find_column
 from transect.tasks import checkpoint
@@ -26,6 +26,10 @@ class Heading:
     """A DataFrame's index, which is used only when asked for by name."""
     time: bool = False
     """Whether its floats are seconds since 1970."""
+    plain: bool = False
+    """Whether a text file's first rows hold only plain numbers here, so that they need no text."""
+    marks: bool = False
+    """Whether those rows write them with decimal marks."""
     origin: dict[str, Any] = field(default_factory=dict)
     """The fields of `Origin` that a DataFrame settles."""
     values: dict[str, Scalar] = field(default_factory=dict)
@@ -34,7 +38,7 @@ class Heading:
 
 @dataclass
 class Block:
-    """Some rows of the columns that were asked for: each Arrow strings or float64 (rows,)."""
+    """Some rows of the columns that were asked for: each strings or floats. See `joined`."""
 
     cells: list[Texts | Array]
     lines: Array
@@ -107,16 +111,24 @@ class Cells:
 
     def column(self, position: int) -> Texts | Array:
         checkpoint()
-        parts = self._parts[position]
-        if len(parts) <= 1:
-            return parts[0] if parts else arrays.texts([])
-        if isinstance(parts[0], np.ndarray):
-            return np.concatenate(parts)
-        return pa.concat_arrays([part.cast(pa.large_string()) for part in parts])
+        self._parts[position] = [joined(self._parts[position])]
+        return self._parts[position][0]
 
     def release(self) -> None:
         """Let go of the text, which is larger than the floats that it became."""
         self._parts.clear()
+
+
+def joined(parts: Sequence[Texts | Array]) -> Texts | Array:
+    """A column's blocks as NumPy's floats, or as texts if any block is."""
+    if not parts:
+        return arrays.texts([])
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts) if len(parts) > 1 else parts[0]
+    if all(part.type == pa.float64() for part in parts):
+        return arrays.floats(pa.concat_arrays(parts))
+    texts = [numbers.as_texts(part) if part.type == pa.float64() else part for part in parts]
+    return pa.concat_arrays([each.cast(pa.large_string()) for each in texts])
 
 
 def pick(cells: Texts | Array, rows: Array | None) -> Texts | Array:
@@ -127,7 +139,7 @@ def pick(cells: Texts | Array, rows: Array | None) -> Texts | Array:
 
 
 def empty_rows(block: Block) -> Array:
-    """(rows,) bool, for a block of texts."""
+    """(rows,) bool, for a block from a text file or a sheet."""
     empty = np.full(len(block.lines), all(column.null_count for column in block.cells))
     for column in block.cells:
         if not empty.any():

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any, Literal, Self
@@ -210,7 +211,7 @@ class Table(Record):
             raise ValueError("the table's flags do not match its rows")
         if len(set(self.names)) < len(self.columns):
             raise ValueError("two of the table's columns have one name")
-        if np.isinf(self.values).any():
+        if any(np.isinf(self.values[at : at + 4096]).any() for at in range(0, shape[0], 4096)):
             raise ValueError("the table holds an infinite value")
         for column, cells in zip(self.columns, self.values.T, strict=True):
             if column.levels:
@@ -234,14 +235,20 @@ class Table(Record):
 
 
 def matching_columns(name: str, names: Sequence[str]) -> list[int]:
-    """The positions of the names that match best: as typed, in any case, or with _ for a space."""
+    """The positions of the names that match best: as typed, in any case, or but for punctuation."""
     if name in names:
         return [names.index(name)]
-    for key in (words.fold, lambda text: words.fold(text).replace("_", "").replace(" ", "")):
+    for key in (words.fold, _as_identifier, lambda text: re.sub("[ _]", "", words.fold(text))):
         wanted = key(name)
-        if alike := [i for i, each in enumerate(names) if key(each) == wanted]:
+        if wanted and (alike := [i for i, each in enumerate(names) if key(each) == wanted]):
             return alike
     return []
+
+
+@functools.lru_cache(1 << 15)
+def _as_identifier(name: str) -> str:
+    """A name as model exporters rewrite it: 'flow m3/h' is flow_m3_h."""
+    return re.sub(r"\W", "_", words.fold(name))
 
 
 def find_column(name: str, names: Sequence[str], what: str = "column") -> int:

@@ -18,14 +18,17 @@ import pyarrow.csv
 import webencodings
 
 from transect.errors import TransectError
-from transect.table import limits, words
-from transect.table.cells import Block, Source, block_of, empty_rows, rows_named
+from transect.table import arrays, limits, words
+from transect.table.cells import Block, Heading, Source, block_of, empty_rows, rows_named
 from transect.table.layout import HEAD_ROWS, find_layout, is_value
 from transect.table.margins import laid_out
 from transect.table.reading import Reading
 from transect.table.separators import SPACES, Separator, find_separator, usual_width
 
-CHUNK = 4 << 20  # characters
+CHUNK = 1 << 20  # characters
+_ABSENT = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "#N/A"]
+# No leading zero, as a code has, and no whole number too long for a float.
+_PLAIN = r" *(?:-?(?:0|[1-9][0-9]{{0,14}})(?:[{}][0-9]+)?(?:[eE][+-]?[0-9]+)?|NA|nan|NaN)? *"
 
 
 def open_text(
@@ -61,12 +64,19 @@ class _Text:
         self.encoding = reading.encoding or _encoding(file)
         self.stream = io.TextIOWrapper(file, self.encoding)
         self.separator = Separator(",")
+        self.headings: list[Heading] = []
         self.width = 0
+        self.decimal = "."
         self.notes: list[str] = []
         self.short: list[int] = []
 
     def source(self, name: str, size: int, expected: Collection[str]) -> Source:
-        text = self._read(CHUNK).removeprefix("\ufeff")
+        count = max(HEAD_ROWS, (self.reading.header or 0) + 50)
+        text = self._read(1 << 15).removeprefix("\ufeff")
+        while (
+            text.count("\n") < count and len(text) < 2 * CHUNK and (more := self._read(len(text)))
+        ):
+            text += more
         if len(re.findall("[\0-\x08\x0e-\x19]", text[:2000])) > len(text[:2000]) / 5 + 1:
             raise TransectError(
                 f"{name} is not a text table, a workbook or a Parquet file. "
@@ -74,7 +84,6 @@ class _Text:
             )
         self.separator = find_separator(text, self.reading.delimiter)
         text = self._whole_rows(text)
-        count = max(HEAD_ROWS, (self.reading.header or 0) + 50)
         rows = list(itertools.islice(self.separator.split(io.StringIO(text)), count))
         limits.check_width(max(map(len, rows), default=0))
         layout = find_layout(self._squared(rows), self.reading.header, expected)
@@ -91,19 +100,33 @@ class _Text:
         source = laid_out(
             name, layout, lambda wanted: self._blocks(rest, layout.first + 1, wanted), self.notes
         )
-        source.rows = int(
-            0.5 * size * text.count("\n") / len(text.encode(self.encoding, "replace"))
-        )
+        length = len(text.encode(self.encoding, "replace")) / max(len(rows), text.count("\n"))
+        source.rows = int(size / length / 2)  # later rows may well be longer
         if self.separator.mark == ";":
             source.decimal = source.decimal or "?"
+        self.headings = layout.headings
+        self._find_plain(rows[layout.first :], self.reading.decimal or source.decimal)
         return source
+
+    def _find_plain(self, rows: list[list[str]], decimal: str | None) -> None:
+        """Mark the columns that Arrow can read as floats at once, if the decimal mark is sure."""
+        if decimal == "?":
+            return
+        self.decimal = decimal or "."
+        cell = _PLAIN.format(self.decimal)
+        plain = re.compile(f"(?:{cell}\n)*+")
+        columns = zip(*(row for row in rows if len(row) == self.width), strict=True)
+        for heading, cells in zip(self.headings, columns, strict=False):
+            text = "\n".join(cells) + "\n"
+            heading.plain = bool(re.search("[0-9]", text) and plain.fullmatch(text))
+            heading.marks = self.decimal in text
 
     def _squared(self, rows: list[list[str]]) -> list[list[str]]:
         usual = usual_width(rows)
         top = next((row for row in rows if any(row)), [])
-        if self.separator.mark in (SPACES, "\t") and len(top) == usual - 1 > 1:
-            if not any(map(is_value, top)) and rows[-1][-1:] != [""]:
-                top.insert(0, "")  # R writes no name over its row names
+        one_short = self.separator.mark in (SPACES, "\t") and len(top) == usual - 1 > 1
+        if one_short and not any(map(is_value, top)) and rows[-1][-1:] != [""]:
+            top.insert(0, "")  # R writes no name over its row names
         width = max(map(len, rows), default=0)
         return [row + [""] * (width - len(row)) for row in rows]
 
@@ -150,8 +173,10 @@ class _Text:
         return text
 
     def _blocks(self, text: str, line: int, wanted: Sequence[int]) -> Iterator[Block]:
-        size = max(CHUNK, min(self.width * 8192, 8 * CHUNK))  # Arrow's cost is per column and block
-        text = text or self._whole_rows(self._read(size))
+        size = max(
+            CHUNK, min(self.width * 8192, 32 * CHUNK)
+        )  # Arrow's cost is per column and block
+        text = self._whole_rows(text + self._read(size))
         while text:
             block, count = self._regular(text, line, wanted) or self._mended(text, line, wanted)
             line += count
@@ -174,6 +199,24 @@ class _Text:
         if ('"' in text and f'{mark} "' in text) or ("#" in text and re.search("(?m)^# ", text)):
             return None
         data = text.encode(errors="replace")
+        plain = {position for position in wanted if self.headings[position].plain}
+        block = self._split(data, mark, line, wanted, plain) if plain else None
+        if block is not None and not empty_rows(block).any():
+            return block, len(block.lines)
+        if (block := self._split(data, mark, line, wanted, set())) is None:
+            return None
+        count = len(block.lines)
+        if empty_rows(block).any():  # a blank line is no row, but ',,' is one
+            lines = text.removesuffix("\n").split("\n")
+            if len(lines) != count:
+                return None
+            block = block.take(np.flatnonzero(list(map(bool, lines))))
+        return block, count
+
+    def _split(
+        self, data: bytes, mark: str, line: int, wanted: Sequence[int], plain: set[int]
+    ) -> Block | None:
+        """The `plain` columns as floats and the others as texts, or None if the rows do not fit."""
         names = [str(position) for position in range(self.width)]
         try:
             table = pyarrow.csv.read_csv(
@@ -182,26 +225,28 @@ class _Text:
                     use_threads=False, block_size=len(data) + 1, column_names=names
                 ),
                 pyarrow.csv.ParseOptions(
-                    delimiter=mark, newlines_in_values=True, ignore_empty_lines=False
+                    delimiter=mark, newlines_in_values=b'"' in data, ignore_empty_lines=False
                 ),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False,
-                    column_types=dict.fromkeys(names, pa.string()),
+                    column_types={
+                        names[i]: pa.float64() if i in plain else pa.string() for i in wanted
+                    },
                     include_columns=[names[position] for position in wanted],
-                    null_values=[""],
-                    strings_can_be_null=True,
+                    null_values=_ABSENT,
+                    decimal_point=self.decimal,
                 ),
             )
         except pa.ArrowInvalid:
             return None
         cells = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
-        block = Block(cells, np.arange(line, line + len(table)))
-        if (empty := empty_rows(block)).any():  # a blank line is no row, but ',,' is one
-            lines = text.split("\n")[: -1 if text.endswith("\n") else None]
-            if len(lines) != len(empty):
-                return None
-            block = block.take(np.flatnonzero(list(map(bool, lines))))
-        return block, len(table)
+        return Block(
+            [
+                c if i in plain else arrays.empty_as_null(c)
+                for i, c in zip(wanted, cells, strict=True)
+            ],
+            np.arange(line, line + len(table)),
+        )
 
     def _mended(self, text: str, line: int, wanted: Sequence[int]) -> tuple[Block, int]:
         rows, lines, count = [], [], 0
@@ -233,6 +278,6 @@ class _Text:
     def _ragged(self, line: int, row: list[str], width: int) -> TransectError:
         return TransectError(
             f"Row {line} has {len(row)} cells, but the table has {words.counted(width, 'column')}: "
-            f"{words.quoted(self.separator.mark.join(row))}. Put quotes round a cell that holds the "
-            "separator, or set --delimiter or --header."
+            f"{words.quoted(self.separator.mark.join(row))}. Put quotes round a cell that holds "
+            "the separator, or set --delimiter or --header."
         )

@@ -1,5 +1,6 @@
 """What a column's name and its values together suggest: an ID, codes, classes or a quantity."""
 
+import functools
 import re
 
 import numpy as np
@@ -30,6 +31,7 @@ _AXIS = re.compile(
 _REMARK = re.compile(r"(.* )?(comments?|notes?|remarks?|description|memo)")
 
 
+@functools.lru_cache(16)
 def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#", spaced)).casefold()
@@ -48,6 +50,10 @@ def names_a_code(name: str) -> bool:
 def names_an_axis(name: str) -> bool:
     """Whether a column that counts 1, 2, 3 or is padded as 01, 02 is still a quantity."""
     return bool(_AXIS.fullmatch(_words(name)))
+
+
+def names_a_date(name: str) -> bool:
+    return bool({"date", "datum", "datetime", "timestamp"} & set(_words(name).split()))
 
 
 def names_a_remark(name: str) -> bool:

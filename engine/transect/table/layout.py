@@ -1,6 +1,7 @@
 """Where a table sits among the first rows of its file: titles, the header, units and the data."""
 
 import functools
+import itertools
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -64,7 +65,7 @@ def find_layout(
         first = max([names_at, *units]) + 1
     layout = Layout(_headings(names, rows[units[0]] if units else ()), first, head.valued)
     body = [rows[i][j] for i in head.filled if i >= first for j in head.judged]
-    layout.decimal = numbers.decimal_mark(body[:: len(body) // 1500 * 2 + 1])
+    layout.decimal = numbers.decimal_mark(body[:: len(body) // 500 * 2 + 1])
     layout.dates = dates.date_order(
         [cell for cell in body if len(cell) > 5 and cell[1:6].count("/")]
     )
@@ -139,6 +140,11 @@ class _Head:
         ]
         return sum(again) > len(again) / 2
 
+    def _has_levels(self) -> bool:
+        return any(
+            len({self.rows[i][j] for i in self.body}) < len(self.body) / 2 for j in self.worded
+        )
+
     def row_naming(self, expected: Collection[str]) -> int | None:
         """The first full row that holds two or more expected names, and most of them."""
         wanted = {words.fold(name) for name in expected}
@@ -160,7 +166,7 @@ class _Head:
         if run:
             counts = {i: len(set(self.cells(i, self.judged))) for i in run}
             # Over one column of values, a second row of words is likelier a stray than a header.
-            order = run if len(self.valued) == 1 else run[::-1]
+            order = run if len(self.valued) == 1 and not self._has_levels() else run[::-1]
             return max(order, key=counts.__getitem__)
         return plain[0] if self._has_numbers_as_names(plain[0]) else None
 
@@ -198,7 +204,7 @@ class _Head:
         values = [
             each.point if each.point == each.point else each.comma for each in spelled if each
         ]
-        steps = [round(b - a, 9) for a, b in zip(values, values[1:], strict=False)]
+        steps = [round(b - a, 9) for a, b in itertools.pairwise(values)]
         return steps if values else None
 
     def _is_units(self, row: int) -> bool:
@@ -206,6 +212,8 @@ class _Head:
         units = [cell for cell in cells if _UNIT.fullmatch(cell)]
         if any(is_value(cell) and cell != "1" for cell in cells) or self.recurs(row):
             return False
+        if set(self.cells(row, self.judged)) <= words.DASHES:
+            return True
         return len(units) >= len(cells) / 2 and any(c not in words.DASHES | {"1"} for c in units)
 
     def rows_of_units(self, header: int) -> list[int]:

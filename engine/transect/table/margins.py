@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from transect.table import arrays, words
@@ -58,7 +59,9 @@ class _Margins:
         again = np.full(len(block.lines), any(self.valued))
         named = [pair for pair in zip(self.headings, block.cells, strict=True) if pair[0].named]
         for heading, cells in named[:3]:
-            if again.any():
+            if cells.type != pa.string():
+                again[:] = False
+            elif again.any():
                 name = arrays.texts([heading.name])
                 again &= arrays.mask(pc.is_in(pc.utf8_trim_whitespace(cells), value_set=name))
         return again & any(not is_value(heading.name) for heading, _ in named[:3])
@@ -78,16 +81,20 @@ class _Margins:
         return end if foot or end < len(block.lines) - 1 else None
 
     def _is_foot(self, block: Block, row: int) -> bool:
-        cells = [(j, words.fold(c[row].as_py() or "")) for j, c in enumerate(block.cells[:40])]
+        cells = [(j, _folded(c[row].as_py())) for j, c in enumerate(block.cells[:40])]
         cells = [(j, text) for j, text in cells if text]
         if not cells or is_value(cells[0][1]) or cells[0][1] in words.NO_VALUE:
             return False
         place, label = cells[0]
         above = block.cells[place][max(row - 200, 0) : row].to_pylist()
-        if row < 5 or label in {words.fold(text or "") for text in above}:
+        if row < 5 or label in set(map(_folded, above)):
             return False
         if _TOTAL.fullmatch(label):
             return True
         alone = len(cells) == 1 and len(block.cells) > 1
         after_gap = block.lines[row] - block.lines[row - 1] > 1 or above[-1] is None
         return alone and bool(self.valued[place] or after_gap or label.count(" ") >= 2)
+
+
+def _folded(cell: str | float | None) -> str:
+    return "" if cell is None else words.fold(str(cell))

@@ -11,7 +11,7 @@ from transect.errors import TransectError
 from transect.records import Array
 from transect.table import arrays, dates, limits, words
 from transect.table.arrays import Texts
-from transect.table.cells import Block, Heading, Source
+from transect.table.cells import Block, Heading, Source, joined
 from transect.table.columns import Column, Table, find_column, matching_columns, side_by_side
 from transect.table.parsing import Parser, cells_at, settle
 from transect.table.reading import AmbiguousError, Reading
@@ -53,6 +53,8 @@ def stream_like(
             _Match(column, opened.headings[position], Parser(opened, reading))
             for column, position in zip(columns, positions, strict=True)
         ]
+        for match in matches:
+            match.heading.plain &= not match.column.levels
         blocks = opened.blocks(positions)
         block: Block | None = next(blocks, Block([np.empty(0)] * len(columns), np.empty(0, int)))
         told = 0
@@ -60,7 +62,7 @@ def stream_like(
             following = next(blocks, None)  # so that the last table has the source's last notes
             notes, told = opened.notes[told:], len(opened.notes)
             read = [
-                match.read(cells, block.lines, notes)
+                match.read(joined([cells]), block.lines, notes)
                 for match, cells in zip(matches, block.cells, strict=True)
             ]
             yield Table(
@@ -96,9 +98,10 @@ def _positions(source: Source, columns: Sequence[Column], reading: Reading) -> l
         find_column(absent[0], unused)
     except TransectError as error:
         hint = str(error).partition(" Choose from")[0].partition("'. ")[2]
+    lacking = words.listed([f"'{name}'" for name in absent])
     raise TransectError(
-        f"The table has no column {words.listed([f'{name!r}' for name in absent])}, which the model "
-        f"needs. {hint or 'Add it, or rename a column.'} It has: {words.listed(source.names, 20)}."
+        f"The table has no column {lacking}, which the model needs. "
+        f"{hint or 'Add it, or rename a column.'} It has: {words.listed(source.names, 20)}."
     )
 
 

@@ -18,14 +18,16 @@ from transect.table.arrays import Texts
 _SIMPLE = r"^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?$"
 _EITHER = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # a fraction or some thousands
 _MONEY = r"[A-Z]{0,2}[$£¥€₹₽₩₺₪₫₴¢]|(?:USD|EUR|GBP|CHF|JPY|CZK|PLN|SEK|NOK|DKK|CAD|AUD|INR|kr\.?)"
+_UNIT = r"[%‰]|(?:°|[^\W\d_]){1,8}[23]?(?:/[^\W\d_]{1,4}[23]?)?"
 _SPELLED = re.compile(
     rf"(?P<sign>[+-]?) ?(?P<money>{_MONEY})? ?(?P<late_sign>[+-]?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?:[eEdD](?P<power>[+-]?[0-9]{1,3}))?"
-    rf"(?P<minus>-?) ?(?P<unit>{_MONEY}|[%‰]|(?:°|[^\W\d_]){{1,8}}[23]?(?:/[^\W\d_]{{1,4}}[23]?)?)?"
+    rf"(?P<minus>-?) ?(?P<unit>{_MONEY}|{_UNIT})?"
 )
 _GROUPED = {
     mark: re.compile(
-        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{other}' ])(?:[0-9]{{2,3}}\1)*[0-9]{{3}})(?:[{mark}][0-9]*)?"
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{other}' ])(?:[0-9]{{2,3}}\1)*[0-9]{{3}})"
+        rf"(?:[{mark}][0-9]*)?"
     )
     for mark, other in (".,", ",.")
 }
@@ -93,6 +95,11 @@ def unambiguous(value: float) -> str:
     """A typed number as text that no decimal mark can turn into thousands."""
     text = words.number_text(value)
     return text + "0" if text[-4:-3] == "." and re.match(_EITHER, text) else text
+
+
+def as_texts(values: pa.Array) -> Texts:
+    """`unambiguous`, for Arrow's floats."""
+    return pc.replace_substring_regex(values.cast(pa.string()), f"({_EITHER})", r"\10")
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

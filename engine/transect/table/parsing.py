@@ -25,7 +25,8 @@ class Parser:
         self, cells: Texts | Array, before: Origin | None = None, unit: str | None = None
     ) -> Parsed:
         if isinstance(cells, np.ndarray):
-            parsed = Parsed(cells, np.zeros(len(cells), bool))
+            mark = self.reading.decimal or self.source.decimal
+            parsed = Parsed(cells, np.zeros(len(cells), bool), habit=mark if mark != "?" else None)
         else:
             shown, earlier = self.source.decimal, before and before.decimal
             likely = earlier if earlier and shown in (None, "?") else shown
@@ -51,7 +52,8 @@ class Parser:
             spellings = arrays.texts([each.strip().lower() for each in self.missing(before)])
             lower = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
             marked = arrays.mask(pc.is_in(lower, value_set=spellings))
-            parsed.values[marked], parsed.stray[marked] = np.nan, False
+            parsed.values = np.where(marked, np.nan, parsed.values)
+            parsed.stray &= ~marked
         return parsed
 
 

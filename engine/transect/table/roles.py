@@ -10,9 +10,10 @@ from transect.errors import TransectError
 from transect.records import Array
 from transect.table import arrays, levels, limits, words
 from transect.table.assembling import Assembly
+from transect.table.categories import LIKE_AN_ID, with_classes
 from transect.table.cells import Source, pick, rows_named
 from transect.table.columns import Table, matching_columns
-from transect.table.kinds import Typed
+from transect.table.drafts import Typed
 from transect.table.reading import Reading
 from transect.table.sources import open_source
 
@@ -48,11 +49,13 @@ def read_study(
     group: Names = None,
     verbatim: bool = False,
     task: Task | None = None,
+    classes: Sequence[Any] = (),
 ) -> Study:
     """The columns and rows that a job uses. No other column is looked at.
 
     `verbatim` is for a user's own model, whose inputs stay as they are. `task` settles the
-    targets' kind, unless the reading does.
+    targets' kind, unless the reading does. `classes` are those that the model knows, of which the
+    table may lack some.
     """
     reading = reading or Reading()
     keyword = "auto" if order is None else order if isinstance(order, str) else ""
@@ -68,6 +71,7 @@ def read_study(
     _check_rows(len(assembly.lines), "")
     targets = targets or [_last_usable(assembly, spare, keys, _KIND_FOR[task])]
     outputs = _keep_rows(assembly, targets, keys, _KIND_FOR[task])
+    outputs = [with_classes(typed, classes) for typed in outputs]
     if chosen:
         role = "verbatim" if verbatim else "input"
         columns = [assembly.required(position, role, "an input") for position in chosen]
@@ -188,7 +192,7 @@ def _sort_key(assembly: Assembly, position: int) -> Array:
     if typed.column.levels and typed.column.kind != "ordinal":
         raise TransectError(
             f"'{name}' cannot be the order of the rows: it holds categories, not numbers or dates. "
-            "Use --order rows if the rows are in order already, or --group for rows that go together."
+            "Use --order rows if they are in order already, or --group for rows that go together."
         )
     if (unknown := np.isnan(typed.values)).any():
         assembly.notes.append(
@@ -210,7 +214,7 @@ def _usable(
         if verbatim:
             found = assembly.typed(position, "verbatim")
             if found and len(found.column.levels) > max(limits.MAX_LEVELS, len(found.values) // 2):
-                assembly.left_out[position], found = "looks like an ID or free text", None
+                assembly.left_out[position], found = LIKE_AN_ID, None
         else:
             found = assembly.typed(position, "spare" if len(spare) > 1 else "input")
         if found and (verbatim or not assembly.is_copy(position, found)):

@@ -80,7 +80,7 @@ def _open_file(table: Any, stack: contextlib.ExitStack) -> tuple[IO[bytes], str]
         stream, name = stack.enter_context(_open_path(path, str(table))), path.name
         if stream.seekable():
             return stream, name
-    copy = stack.enter_context(tempfile.TemporaryFile())
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115 (the stack closes it)
     if isinstance(stream.read(0), str):
         copy.writelines(line.encode() for line in stream)
     else:

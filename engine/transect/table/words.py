@@ -19,6 +19,7 @@ NO_VALUE = frozenset(
 )
 _YES = frozenset({"yes", "y", "true", "t", "1", "on", "ja", "oui", "si", "sí", "ano", "wahr", "да"})
 _NO = frozenset({"no", "n", "false", "f", "0", "off", "nein", "non", "ne", "falsch", "нет"})
+_PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---")
 _DECIMAL = re.compile(r"[+-]?(0|[1-9]\d{0,14})[.,]0{1,2}")
 
 
@@ -33,8 +34,9 @@ def fold(text: str) -> str:
 
 
 def level_key(text: str) -> str:
-    """`fold`, with 2.0 as 2."""
-    key = fold(text)
+    """`fold`, with 2.0 as 2, straight quotes and dashes, and no full stop after a word."""
+    key = fold(text).translate(_PUNCTUATION)
+    key = key[:-1] if key.endswith(".") and key[-4:-1].isalpha() else key
     return re.split("[.,]", key)[0] if _DECIMAL.fullmatch(key) else key
 
 

@@ -1,6 +1,7 @@
 """Sheets of xlsx, xls, xlsb and ods files."""
 
 import datetime
+import functools
 import itertools
 import re
 import zipfile
@@ -67,10 +68,11 @@ def open_book(file: IO[bytes], name: str) -> Any:
 
 def _choose(book: Any, wanted: str | None) -> tuple[Any, list[str]]:
     names = book.sheet_names
+    load = functools.partial(book.get_sheet_by_name, load_merged_cells=False)
     if wanted is not None:
         if wanted not in names and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-            return book.get_sheet_by_index(int(wanted) - 1), []
-        return book.get_sheet_by_index(find_column(wanted, names, "sheet")), []
+            wanted = names[int(wanted) - 1]
+        return load(names[find_column(wanted, names, "sheet")]), []
     shown = [
         each.name
         for each in book.sheets_metadata
@@ -78,7 +80,7 @@ def _choose(book: Any, wanted: str | None) -> tuple[Any, list[str]]:
         and each.typ == calamine.SheetTypeEnum.WorkSheet
     ] or names
     small = []
-    for sheet in map(book.get_sheet_by_name, shown):
+    for sheet in map(load, shown):
         if sheet.height > limits.MIN_ROWS and sheet.width > 1:
             break
         small.append(sheet)
