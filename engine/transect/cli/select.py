@@ -108,7 +108,8 @@ def select(
 def _print_sets(selection: Selection, count: int) -> None:
     from rich.cells import cell_len, set_cell_size
 
-    from transect.selection.wording import aside, figure, listed
+    from transect.selection.wording import aside, figure
+    from transect.table.words import listed
 
     say(selection.verdict)
     if not count:

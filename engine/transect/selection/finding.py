@@ -1,7 +1,6 @@
 """From a table to its dominant sets, and to the inputs that they suggest."""
 
 import dataclasses
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,23 +9,21 @@ from transect.errors import TransectError
 from transect.examples import locate
 from transect.plugin.components import Component, FeatureSelector, ModelSource
 from transect.plugin.registry import Registry, installed
-from transect.plugin.selection import STRONG, WEAK, Selecting
+from transect.plugin.selection import STRONG
 from transect.progress import Progress
 from transect.records import Array
 from transect.selection.folding import NEAR_COPY, fold
 from transect.selection.results import Selection
-from transect.selection.rows import hold_out, thinned
+from transect.selection.rows import prepare
 from transect.selection.rules import with_rules
 from transect.table.columns import Table
 from transect.table.reading import Reading, read_table
-from transect.tasks import Runner, stopped_by, task_rng
+from transect.table.roles import Names
+from transect.table.words import counted
+from transect.tasks import Runner, stopped_by
 
-FEWEST_ROWS = 20
-RULES_SHOWN = 6
-AUTO_OPTIONS = {"size": 10, "gain": 0.003, "significance": 0.2}
-"""Looser than for `select`: a model loses more by lacking an input than by having an idle one."""
-
-Names = str | Sequence[Any] | None
+ORDERS = (None, "auto", "rows", "none")
+RULES_SHOWN = 10
 
 
 def select(
@@ -64,10 +61,12 @@ def select(
     few_rules = {"rules": RULES_SHOWN} | options.get("fuzzy", {})
     source = registry.make(ModelSource, "fuzzy", few_rules) if rules else None
     if not isinstance(table, Table):
-        table = read_table(locate(table), Reading(**reading))
+        keep = [*_names(outputs), *_names(None if order in ORDERS else order), *_names(group)]
+        table = read_table(locate(table), Reading.given(**reading), exclude=exclude, keep=keep)
+        exclude = None
     table, named, groups = _arrange(table, outputs, exclude, order, group)
     with Runner(jobs, progress, scheduler) as runner, progress.explaining_compiles():
-        selecting, notes = _selecting(table, named, groups, order, threshold, seed, runner)
+        selecting, notes = prepare(table, named, groups, order, threshold, seed, runner)
         with stopped_by(progress.cancelled):
             found = selector.select(selecting)
         sets = fold(selecting.table, found.sets, bool(named))
@@ -76,45 +75,18 @@ def select(
     if folded := len(found.sets) - len(sets):
         notes.append(
             f"Left out as differing from another only by near-copies of its columns "
-            f"(|r| of {NEAR_COPY} or more): {folded} set{'s' * (folded > 1)}."
+            f"(|r| of {NEAR_COPY} or more): {counted(folded, 'set')}."
         )
     notes = [*table.notes, *notes, *found.notes]
     selection = Selection(table, sets, method, threshold, tuple(notes), found.progress)
     return selection if sets else dataclasses.replace(selection, notes=(selection.verdict, *notes))
 
 
-def auto_inputs(
-    table: Table,
-    target: str | Sequence[str],
-    seed: int,
-    runner: Runner,
-    registry: Registry,
-    *,
-    order: str | None = None,
-    groups: Array | None = None,
-) -> list[str]:
-    """The inputs of the dominant sets for one target or several, in the table's order.
-
-    A set that is only moderate counts too, since a curved response lowers R.
-    """
-    targets = [target] if isinstance(target, str) else list(target)
-    named = tuple(table.index(name) for name in targets)
-    selecting, _ = _selecting(table, named, groups, order, WEAK, seed, runner)
-    selector = registry.make(FeatureSelector, "genetic")
-    unset = {k: v for k, v in AUTO_OPTIONS.items() if k not in selector.model_fields_set}
-    found = selector.model_copy(update=unset).select(selecting)
-    sets = fold(selecting.table, found.sets, named=True)
-    chosen: set[str] = set()
-    for name in (table.names[i] for i in named):
-        own = [each for each in sets if each.output == name]
-        if not own:
-            raise TransectError(
-                f"No set of columns predicts '{name}' on held-out rows with R of {WEAK} or more, "
-                "and R misses a response that only peaks or dips. Name the inputs with --inputs, "
-                "or leave that out to use all."
-            )
-        chosen.update(*(each.inputs for each in own if each.r >= 0.9 * own[0].r))
-    return [name for name in table.names if name in chosen]
+def _names(names: Names) -> list[Any]:
+    """A name that holds a comma must come in a list."""
+    if isinstance(names, str):
+        return [name for name in names.split(",") if name.strip()]
+    return [] if names is None else list(names) if np.iterable(names) else [names]
 
 
 def _arrange(
@@ -123,12 +95,9 @@ def _arrange(
     """The columns to search with their rows in order, the outputs' places, and the rows' groups."""
 
     def find(names: Names) -> list[int]:
-        if isinstance(names, str):
-            names = [names] if names in table.names else names.split(",")
-        return list(dict.fromkeys(table.index(str(name)) for name in names or ()))
+        return list(dict.fromkeys(table.index(str(name)) for name in _names(names)))
 
-    by = [] if order in (None, "auto", "rows", "none") else [table.index(str(order))]
-    batch = [] if group is None else [table.index(group)]
+    by, batch = find(None if order in ORDERS else order), find(group)
     named, unused = find(outputs), {*find(exclude), *by, *batch}
     if both := unused.intersection(named):
         raise TransectError(
@@ -138,8 +107,15 @@ def _arrange(
     used = [i for i in range(len(table.columns)) if i not in unused]
     rows = np.arange(len(table.values))
     if by:
-        rows = np.argsort(table.values[:, by[0]], kind="stable")
-    groups = np.unique(table.values[rows, batch[0]], return_inverse=True)[1] if batch else None
+        if any(table.columns[i].kind == "nominal" for i in by):
+            raise TransectError(
+                f"'{order}' holds categories, which give the rows no order. Use --group for rows "
+                "that go together."
+            )
+        rows = np.lexsort(table.values[:, by[::-1]].T)
+    groups = None
+    if batch:
+        groups = np.unique(table.values[np.ix_(rows, batch)], axis=0, return_inverse=True)[1]
     if unused:
         table = table.replace(
             columns=tuple(table.columns[i] for i in used),
@@ -147,41 +123,3 @@ def _arrange(
             lines=table.lines[rows],
         )
     return table, tuple(used.index(i) for i in named), groups
-
-
-def _selecting(
-    table: Table,
-    outputs: tuple[int, ...],
-    groups: Array | None,
-    order: str | None,
-    threshold: float,
-    seed: int,
-    runner: Runner,
-) -> tuple[Selecting, list[str]]:
-    """What the selector is given, and notes on it."""
-    if len(table.columns) <= max(len(outputs), 1):
-        raise TransectError(
-            "No column is left to predict from. Name fewer outputs, or add columns."
-        )
-    rows = np.arange(len(table.values))
-    if outputs:
-        rows = rows[~np.isnan(table.values[:, outputs]).all(axis=1)]
-    if len(rows) < FEWEST_ROWS:
-        raise TransectError(
-            f"{len(rows)} rows are too few to confirm a set on some of them. "
-            f"Give at least {FEWEST_ROWS}."
-        )
-    rng = task_rng(seed, "selection")
-    kept = rows[thinned(len(rows), len(table.columns), rng)]
-    notes = []
-    if len(kept) < len(rows):
-        notes.append(f"The sets come from an even sample of {len(kept):,} of {len(rows):,} rows.")
-    table = table.replace(values=table.values[kept], lines=table.lines[kept])
-    held_out = hold_out(table.values, None if groups is None else groups[kept], rng)
-    if min(held_out.sum(), (~held_out).sum()) < FEWEST_ROWS // 4:
-        raise TransectError(
-            "The rows fall into too few groups to hold some out. Give more groups, or more "
-            "distinct rows."
-        )
-    series: Any = "auto" if order in (None, "auto") else "none" if order == "none" else "rows"
-    return Selecting(table, outputs, held_out, series, threshold, seed, runner), notes

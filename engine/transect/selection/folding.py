@@ -32,7 +32,10 @@ def fold(table: Table, sets: Sequence[FeatureSet], named: bool) -> tuple[Dominan
     repeats: list[tuple[Dominant, Dominant]] = []
     by_output: dict[int, list[Dominant]] = {}
     placed: dict[str, tuple[float, Dominant | None]] = {}
-    for each in sorted(distinct, key=lambda s: (copies_an_input(s), -s.r)):
+    # Of the ways to state an exact relation, the lead is that whose output comes last in the table.
+    where = {name: i for i, name in enumerate(table.names)}
+    distinct.sort(key=lambda s: (copies_an_input(s), -round(s.r, 6), -where[s.output]))
+    for each in distinct:
         mutual = (
             lead
             for name in each.inputs

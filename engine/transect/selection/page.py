@@ -11,6 +11,7 @@ from transect.files import replacing
 from transect.records import Array
 from transect.selection import wording
 from transect.selection.results import Dominant, Selection
+from transect.table.words import listed
 
 SETS_DRAWN = 25
 INPUTS_DRAWN = 8
@@ -22,6 +23,7 @@ def write_page(selection: Selection, path: Path) -> None:
         "selection.html",
         selection=selection,
         wording=wording,
+        listed=listed,
         links=_links(selection.distinct[:SETS_DRAWN], selection.table.names),
     )
     with replacing(path) as draft:
@@ -55,7 +57,7 @@ def _links(sets: Sequence[Dominant], columns: list[str]) -> dict[str, Any] | Non
 
 
 def _untangle(reads: Array, places: Array) -> tuple[Array, Array]:
-    """Lines for the inputs and the sets of reads (sets, inputs), each near those it is linked to."""
+    """Lines for the inputs and the sets of reads (sets, inputs), each near its partners."""
     for _ in range(10):
         line = np.argsort(np.argsort(places @ reads / reads.sum(axis=0), kind="stable"))
         places = reads @ line / reads.sum(axis=1)

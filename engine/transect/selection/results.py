@@ -9,6 +9,7 @@ import numpy as np
 from transect.plugin.selection import FeatureSet
 from transect.records import Record
 from transect.table.columns import Table
+from transect.table.words import counted
 
 
 class ScoredRule(Record):
@@ -64,7 +65,7 @@ class Selection:
         if not self.sets:
             return f"No set of columns predicts another {where}."
         count, (rows, columns) = len(self.distinct), self.table.values.shape
-        found = f"{count} set{'s' * (count > 1)} {where}, in {rows:,} rows of {columns:,} columns."
+        found = f"{counted(count, 'set')} {where}, in {rows:,} rows of {columns:,} columns."
         if repeats := len(self.sets) - count:
             found += f" {repeats} more say{'s' * (repeats == 1)} much the same."
         if all(each.trusted_r < self.threshold for each in self.sets):

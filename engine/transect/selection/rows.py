@@ -1,13 +1,58 @@
 """Which rows a selector is given, and which of those it must not search."""
 
+from typing import Any
+
 import numpy as np
 
+from transect.errors import TransectError
+from transect.plugin.selection import Selecting
 from transect.records import Array
+from transect.table.columns import Table
+from transect.tasks import Runner, task_rng
 from transect.trust.resampling import join_groups, twin_groups
 
+FEWEST_ROWS = 20
 MOST_ROWS = 20_000
 MOST_CELLS = 10_000_000
 BLOCKS = 60
+
+
+def prepare(
+    table: Table,
+    outputs: tuple[int, ...],
+    groups: Array | None,
+    order: str | None,
+    threshold: float,
+    seed: int,
+    runner: Runner,
+) -> tuple[Selecting, list[str]]:
+    """What the selector is given, and notes on it."""
+    if len(table.columns) <= max(len(outputs), 1):
+        raise TransectError(
+            "No column is left to predict from. Name fewer outputs, or add columns."
+        )
+    rows = np.arange(len(table.values))
+    if outputs:
+        rows = rows[~np.isnan(table.values[:, outputs]).all(axis=1)]
+    if len(rows) < FEWEST_ROWS:
+        raise TransectError(
+            f"{len(rows)} rows are too few to confirm a set on some of them. "
+            f"Give at least {FEWEST_ROWS}."
+        )
+    rng = task_rng(seed, "selection")
+    kept = rows[thinned(len(rows), len(table.columns), rng)]
+    notes = []
+    if len(kept) < len(rows):
+        notes.append(f"The sets come from an even sample of {len(kept):,} of {len(rows):,} rows.")
+    table = table.replace(values=table.values[kept], lines=table.lines[kept])
+    held_out = hold_out(table.values, None if groups is None else groups[kept], rng)
+    if min(held_out.sum(), (~held_out).sum()) < FEWEST_ROWS // 4:
+        raise TransectError(
+            "The rows fall into too few groups to hold some out. Give more groups, or more "
+            "distinct rows."
+        )
+    series: Any = "auto" if order in (None, "auto") else "none" if order == "none" else "rows"
+    return Selecting(table, outputs, held_out, series, threshold, seed, runner), notes
 
 
 def thinned(rows: int, columns: int, rng: np.random.Generator) -> Array:

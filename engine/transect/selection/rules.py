@@ -49,7 +49,7 @@ def _add_rules(
         raise TransectError(f"The model {source.name} gives no rules. Leave out --rules.")
     tolerance = None if target.levels else _tolerance(y[learn])
     scored = (_score(r, inputs, target, x[test], y[test], tolerance) for r in model.rules())
-    return chosen.replace(rules=tuple(scored))
+    return chosen.replace(rules=tuple(sorted(scored, key=lambda rule: -rule.coverage)))
 
 
 def _tolerance(y: Array) -> float:

@@ -1,15 +1,7 @@
 """The words that the terminal, the page and the viewer share."""
 
-from collections.abc import Sequence
-
 from transect.selection.results import Dominant, Selection
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    """Names for a reader: all of a few, or the first of many and how many more there are."""
-    if len(names) <= most:
-        return ", ".join(names)
-    return f"{', '.join(names[: most - 2])} and {len(names) - most + 2} more"
+from transect.table.words import listed
 
 
 def figure(r: float | None) -> str:
@@ -24,7 +16,7 @@ def aside(chosen: Dominant) -> str:
     """How a set relates to those that say the same. It may be empty."""
     if chosen.repeats is not None:
         return f"see {chosen.repeats + 1}"
-    return f"likewise for {listed(chosen.alike, 4)}" if chosen.alike else ""
+    return f"likewise for {listed(chosen.alike, 3)}" if chosen.alike else ""
 
 
 def rules_scoring(selection: Selection, chosen: Dominant) -> str:
@@ -35,5 +27,5 @@ def rules_scoring(selection: Selection, chosen: Dominant) -> str:
     if tolerance is None:
         return "Scored on held-out rows."
     column = selection.table.column(chosen.output)
-    within = f"{tolerance:g} {'seconds' if column.time else column.unit}".strip()
+    within = f"{column.format_change(tolerance)} {column.unit}".strip()
     return f"Scored on held-out rows, where within {within} counts as right."

@@ -14,6 +14,7 @@ FALSE_ALARM = 0.01
 SERIAL = 0.3
 """The correlation with the row before, above which a column is a series."""
 SPARE_ROWS = 3
+ROWS_PER_RARE = 4
 LARGE_CLASS = 20
 
 
@@ -120,7 +121,10 @@ class _Test:
 
     def __init__(self, values: Array, starts: Array, independent: float) -> None:
         values = values[~np.isnan(values).any(axis=1)]
-        self.rows = len(values) * independent
+        # A mostly constant output matches by chance in a few rows, so only its other rows count.
+        counts = (np.unique(y, return_counts=True)[1] for y in values.T[starts[-2] :])
+        rare = sum(len(values) - each.max(initial=0) for each in counts)
+        self.rows = min(len(values), ROWS_PER_RARE * rare) * independent
         self.widths, self.inputs = np.diff(starts), np.arange(len(starts) - 2)
         self.possible = self.rows >= starts[-1] + SPARE_ROWS
         if self.possible:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from transect_plugins.dominant import Genetic
 
 OUTPUTS_PER_TASK = 16
+NEAR_MISSES = 3
 SLACK = 0.1
 """How far under the threshold a set may be on the searched rows, and still be put to the test."""
 
@@ -75,12 +76,14 @@ def find_sets(options: Genetic, selecting: Selecting) -> FeatureSets:
             "that go with the values but not with their row-to-row changes. If the rows are in no "
             "order, add --order none."
         )
-    if short and not sets:
-        best = max(short, key=lambda each: each.trusted_r)
-        notes.append(
-            f"The nearest is {best.output} from {', '.join(best.inputs)}, with R {best.r:.2f} and "
-            f"{best.r_held_out:.2f} held out. Lower --threshold to see such sets."
-        )
+    answered = {each.output for each in sets}
+    nearest = {s.output: s for s in sorted(short, key=lambda s: s.trusted_r) if s.r_held_out}
+    missed = sorted((s for s in nearest.values() if s.output not in answered), key=lambda s: -s.r)
+    notes += [
+        f"{each.output} falls short, with R {each.r:.2f} and {each.r_held_out:.2f} held out, from "
+        f"{', '.join(each.inputs)}. Lower --threshold to get this set."
+        for each in missed[: NEAR_MISSES if selecting.outputs or not sets else 0]
+    ]
     return FeatureSets(sets=tuple(sets), notes=tuple(notes), progress=_progress(niches))
 
 
@@ -95,6 +98,7 @@ def _search_each(
 
 def _search(options: Genetic, threshold: float, goal: Goal, rng: np.random.Generator) -> Niche:
     """The best set, then the best without any of its inputs, and so on."""
+    named = not goal.allowed[goal.output]
     goal = goal._replace(allowed=goal.allowed.copy())
     goal.allowed[goal.output] = False
     niche = Niche([], [])
@@ -103,7 +107,9 @@ def _search(options: Genetic, threshold: float, goal: Goal, rng: np.random.Gener
         if not niche.history:
             niche.history.extend(history)
         inputs = genes[genes != EMPTY]
-        if not len(inputs) or history[-1] < threshold - SLACK:
+        # A named output's best set is always tested, so that the user can be told how near it is.
+        wanted = named and not niche.candidates
+        if not len(inputs) or (history[-1] < threshold - SLACK and not wanted):
             break
         niche.candidates.append(inputs.tolist())
         goal.allowed[inputs] = False

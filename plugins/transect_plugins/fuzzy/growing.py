@@ -16,6 +16,8 @@ FRESH = 0.8
 """A new cut's gain counts for this much, so that rules share their terms where they can."""
 LEAST_GAIN = 0.002
 """Of the target's variance."""
+NARROWEST = 0.08
+"""The least share of the rows between two cuts. Tuning makes the finer corrections."""
 LOOKED_AHEAD = 8
 
 Cut = tuple[int, int]
@@ -38,6 +40,8 @@ class Tree:
         self.places = np.array([_places(x) for x in rows.x.T]).reshape(-1, BINS - 1)
         binned = [np.searchsorted(p, x) for p, x in zip(self.places, rows.x.T, strict=True)]
         self.bins = np.array(binned, int).reshape(-1, len(rows.y))
+        counts = [np.bincount(each, minlength=BINS) for each in self.bins]
+        self.below = np.reshape(counts, (-1, BINS)).cumsum(axis=1)[:, :-1] / len(rows.y)
         self.fewest = max(3, len(rows.y) // 100)
         self.cuts: list[Cut] = []
         self.leaves = [self._leaf(np.arange(len(rows.y)), {})]
@@ -68,6 +72,8 @@ class Tree:
         """The leaf's gains, with 0 for a split that would exceed the terms or the conditions."""
         used = np.bincount([feature for feature, _ in self.cuts], minlength=len(self.usable))
         worth = np.repeat(FRESH * (used < self.options.terms - 1)[:, None], BINS - 1, axis=1)
+        for feature, last in self.cuts:
+            worth[feature] *= np.abs(self.below[feature] - self.below[feature, last]) >= NARROWEST
         for cut in self.cuts:
             worth[cut] = 1
         allowed = self.usable
