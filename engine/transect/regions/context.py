@@ -1,6 +1,5 @@
 """Which of the held inputs a region's curve depends on."""
 
-import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from transect.records import Array
 from transect.regions.line import Line
-from transect.regions.region import Region
+from transect.regions.region import Region, moved
 
 MOST_PROBED = 12
 MOST_NAMED = 3
@@ -63,17 +62,10 @@ def contexts(
         if rival is None and not line.fitted.classes:
             k, side = np.unravel_index((form * on_data[i]).argmax(), form.shape)
             if form[k, side] * on_data[i, k, side] > CHANGES_EFFECT:
-                moved = _moved(line, region, ats[i, k, side])
-                decisive = int(k) if differ(region, moved) else None
+                decisive = int(k) if differ(region, moved(line, region, ats[i, k, side])) else None
         if decisive is not None:
             weight[decisive] = np.inf
         chief = np.argsort(-weight, kind="stable")[:MOST_NAMED]
         named = probed[chief[weight[chief] > WORTH_NAMING]].tolist()
         found.append(Context(named, None if decisive is None else named[0]))
     return found
-
-
-def _moved(line: Line, region: Region, at: Array) -> Region:
-    samples = region.samples[None]
-    members, mean, _ = line.curves(at[None], np.ones(samples.shape, bool), samples)
-    return dataclasses.replace(region, at=at, members=members[:, 0], mean=mean[0])

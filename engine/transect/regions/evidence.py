@@ -43,6 +43,11 @@ class Evidence:
     follows: dict[int, int] = field(default_factory=dict)
     """For an input that adds nothing of its own, the real one with which it moves."""
 
+    @property
+    def passed(self) -> list[int]:
+        """The inputs that may have findings, the most important first."""
+        return self.ranked("real", "unchecked").tolist()
+
     def ranked(self, *verdicts: Verdict) -> Array:
         """The inputs with these verdicts, or all of them, the most important first."""
         order = np.argsort(-self.importance, kind="stable")

@@ -16,6 +16,7 @@ from transect.regions.trial import Trial
 LEAST_HEIGHT = 0.03  # in standard deviations of the target
 LEAST_FITNESS = 0.03  # as a share of the best along the same input
 MOST_MAIN = 8
+MINOR = 0.01  # of the greatest importance
 
 
 def find(line: Line, history: History, trial: Trial, evidence: Evidence) -> list[Finding]:
@@ -32,10 +33,10 @@ def find(line: Line, history: History, trial: Trial, evidence: Evidence) -> list
     if not kept:
         return []
 
-    def backed(region: Region, moved: Region) -> bool:
+    def backed(region: Region, other: Region) -> bool:
         if checked:
-            (rows[moved],) = witnesses(trial, line, evidence.importance, [moved], NEAREST[2])
-        return _differ(line, region, moved, rows)
+            (rows[other],) = witnesses(trial, line, evidence.importance, [other], NEAREST[2])
+        return _differ(line, region, other, rows)
 
     found = []
     told = contexts(line, kept, rivals, evidence.ranked("real", "grouped", "unchecked"), backed)
@@ -73,6 +74,9 @@ def rank(findings: list[Finding], evidence: Evidence) -> tuple[Finding, ...]:
     by_fitness = sorted(findings, key=lambda finding: (-finding.fitness, finding.input))
     leads = {finding.input: finding for finding in reversed(by_fitness)}
     main = [leads[j] for j in evidence.ranked() if j in leads][:MOST_MAIN]
+    # Unchecked, every quirk of the model is a finding.
+    least = MINOR * evidence.importance[list(leads)].max(initial=0)
+    main = [each for each in main if each.checked or evidence.importance[each.input] >= least]
     for finding in by_fitness:
         alike = [each for each in main if each.input == finding.input]
         new = all(_story(each) != _story(finding) for each in alike)
@@ -135,7 +139,7 @@ def _differ(line: Line, a: Region, b: Region, rows: dict[Region, Witnesses]) -> 
     if (overlap := shared(a, b)) is None:
         return True
     in_a, in_b = overlap
-    output = parting(a, b, in_a, in_b)
+    output = parting(line, a, b, in_a, in_b)
     if output is None or not rows:
         return output is not None
     xs, of_a, of_b = line.xs[a.samples[in_a]], a.mean[in_a, output], b.mean[in_b, output]

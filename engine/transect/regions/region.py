@@ -12,8 +12,8 @@ from transect.regions.line import Curves, Line, best_intervals, spread_samples
 from transect.regions.results import Shape
 
 TURN = 0.15, 0.3  # of the height: a smaller reversal never counts, and a larger one always does
-# Of the height: how far two curves must part. A lone model has no members to set a wider bar.
-APART, APART_ALONE = 0.01, 0.25
+ROUNDING, PLAINLY_APART = 1e-3, 0.25  # of the height: how far two curves part
+VALLEY = 0.5  # of a region's clearness: what is left of it between two separate regions
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,13 +119,31 @@ def shared(a: Region, b: Region) -> tuple[Array, Array] | None:
     return (in_a, in_b) if len(in_a) >= enough else None
 
 
-def parting(a: Region, b: Region, in_a: Array, in_b: Array) -> int | None:
-    """The output whose centred curves differ by more than the members do, if there is one."""
+def parting(line: Line, a: Region, b: Region, in_a: Array, in_b: Array) -> int | None:
+    """The output whose centred curves differ by more than the members do, if there is one.
+
+    Where the members hardly differ, any two curves would. So a small difference counts only if
+    the response fades, or the members part, between the two regions.
+    """
     difference = centred(a.mean[in_a]) - centred(b.mean[in_b])
     blur = (centred_gap(a.members[:, in_a]) + centred_gap(b.members[:, in_b])) / 2
-    least = (APART if len(a.members) > 1 else APART_ALONE) * max(a.height, b.height)
-    apart = (np.abs(difference).mean(0) > blur) & (np.ptp(difference, axis=0) > least)
-    return next((output for output in (b.output, a.output) if apart[output]), None)
+    share = np.ptp(difference, axis=0) / max(a.height, b.height)
+    apart = (np.abs(difference).mean(0) > blur) & (share > ROUNDING)
+    output = next((output for output in (b.output, a.output) if apart[output]), None)
+    if output is None or share[output] > PLAINLY_APART:
+        return output
+    halfway = line.space.points(line.space.genes((a.at + b.at) / 2)[None])[0]
+    between = moved(line, b, np.where(line.space.unordered, b.at, halfway))
+    floor = 0.01 * line.scale
+    clear = [each.height / ((each.spread or 0) + floor) for each in (between, b)]
+    return output if clear[0] < VALLEY * clear[1] else None
+
+
+def moved(line: Line, region: Region, at: Array) -> Region:
+    """The same samples of the profile at other held values."""
+    samples = region.samples[None]
+    members, mean, _ = line.curves(at[None], np.ones(samples.shape, bool), samples)
+    return dataclasses.replace(region, at=at, members=members[:, 0], mean=mean[0])
 
 
 def regions_at(line: Line, ats: Array, with_legs: bool) -> list[Region]:

@@ -26,7 +26,7 @@ def sentence(line: Line, region: Region, context: Context, rows_near: int) -> st
     x = _distinctly(column, line.xs[region.samples[region.turns]])
     along = f"as {column.name} goes from {x[0]} to {x[-1]}"
     if region.shape == "differs":
-        story = f"{subject} is {y[0]} for {column.name} {x[0]} and {y[1]} for {x[1]}"
+        story = f"{subject} is {y[0]} where {column.name} is {x[0]} and {y[1]} where it is {x[1]}"
     elif region.shape == "waves":
         low, high = (_response(fitted, f(region.curve), region.height) for f in (np.min, np.max))
         story = f"{subject} goes up and down between {low} and {high} {along}"
@@ -129,5 +129,5 @@ def _response(fitted: Fitted, value: float, height: float) -> str:
 
 def _spread(fitted: Fitted, spread: float, height: float) -> str:
     if fitted.classes:
-        return f"{max(100 * spread, 1):.0f} points"
+        return f"{100 * spread:.0f} points" if spread >= 0.015 else "1 point"
     return _scale(fitted, height).format_change(spread)

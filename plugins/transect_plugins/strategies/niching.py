@@ -16,7 +16,7 @@ from transect_plugins.strategies.components import Niching
 
 MOST_SEEDS = 256
 MOST_SHOWN = 32
-MOST_MUTATED = 24  # genes in one generation
+MOST_MUTATED = 48  # genes in one generation
 CHILDREN = 5
 CLIMB = 4  # a niche begins only if the budget holds this many generations for it
 STALL = 0.005  # a smaller relative gain counts as none
