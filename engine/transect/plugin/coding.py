@@ -67,15 +67,19 @@ class Coding(Record):
                 seen, counts = np.unique(known.astype(int), return_counts=True)
                 levels += [_flag(i, k, n / len(known)) for k, n in zip(seen, counts, strict=True)]
             else:
-                features.append(_number(i, known))
+                features.append(_number(i, known.clip(column.low, column.high)))
         features += sorted(levels, key=lambda feature: -feature[2])[:indicators]
         table = np.array(sorted(features), float).reshape(-1, len(cls.model_fields)).T.copy()
         arrays = [*table[:2].astype(np.int64), *table[2:]]
         return cls(**dict(zip(cls.model_fields, arrays, strict=True)))
 
     @classmethod
-    def learn_target(cls, y: Array) -> Self:
-        """Exactly one feature for the numbers y (rows,), even if they are all equal."""
+    def learn_target(cls, y: Array, target: Column | None = None) -> Self:
+        """Exactly one feature for the numbers y (rows,), even if they are all equal.
+
+        Given the `target` column, a value beyond its span does not count towards the scale.
+        """
+        y = y.clip(target.low, target.high) if target else y
         column, level, *real = np.array(_number(0, y))[:, None]
         arrays = [column.astype(np.int64), level.astype(np.int64), *real]
         return cls(**dict(zip(cls.model_fields, arrays, strict=True)))

@@ -32,7 +32,7 @@ class NewUnit(NamedTuple):
 
 @dataclass(frozen=True)
 class Draft:
-    """Every array but `layer` and `typical` is (links,)."""
+    """An array is (links,) unless it says otherwise."""
 
     net: Wiring
     layer: Array
@@ -43,16 +43,20 @@ class Draft:
     """Of the prior on weight * spread."""
     typical: Array
     """(roles,): the variance that a new link starts with."""
+    columns: Array
+    """(features,): the input that each comes from."""
+    inputs: int = 0
+    """The nodes before this one, but for the constant, are the inputs in one form or another."""
     noise: float = 1.0
-    """The variance of a row's error, for a number."""
+    """What the loss is divided by: the variance of a number's error, times the rows' dependence."""
 
     @classmethod
-    def of_features(cls, features: int, typical: Array) -> Self:
+    def of_features(cls, columns: Array, typical: Array) -> Self:
         """The constant and the features, and no unit yet."""
-        nodes, none = features + 1, np.zeros(0, np.int64)
+        nodes, none = len(columns) + 1, np.zeros(0, np.int64)
         start, bounds = np.zeros(2 * nodes + 1, np.int64), np.zeros((nodes, 2), np.float32)
         net = Wiring(np.full(nodes, LINEAR), start, none, np.zeros(0, np.float32), bounds, none)
-        return cls(net, np.zeros(nodes, np.int64), none, np.zeros(0), np.zeros(0), typical)
+        return cls(net, np.zeros(nodes, np.int64), none, np.zeros(0), np.zeros(0), typical, columns)
 
     @property
     def nodes(self) -> int:
@@ -89,6 +93,15 @@ class Draft:
             role=np.append(self.role, role),
             spread=np.append(self.spread, spread),
             variance=np.append(self.variance, self.typical[role]),
+        )
+
+    def with_links(self, kept: Array) -> Self:
+        """With only the links marked in kept (links,)."""
+        start = np.append(0, np.cumsum(kept))[self.net.start]
+        source, weight = self.net.source[kept], self.net.weight[kept]
+        arrays = {name: getattr(self, name)[kept] for name in ("role", "spread", "variance")}
+        return replace(
+            self, net=self.net._replace(start=start, source=source, weight=weight), **arrays
         )
 
     def with_outputs(self, sums: Sequence[Sequence[Link]], units: Sequence[NewUnit] = ()) -> Self:

@@ -40,7 +40,7 @@ class GameEnsemble(Ensemble):
         kinds = list(dict.fromkeys([Linear, *kinds]))
         tape = Tape.record([kind() for kind in kinds])
         names = tuple(kind.name for kind in kinds)
-        grower = Grower(options, tape, names, training.inputs, len(training.target.levels))
+        grower = Grower(options, tape, names, training.inputs, training.target)
         members = training.each_member(grower)
         ensemble = cls(training.inputs, training.target, tape, names, members)
         if np.count_nonzero(training.bags, axis=1).max() > options.rows:

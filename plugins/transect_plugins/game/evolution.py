@@ -28,10 +28,12 @@ class Evolution:
         residue: Residue,
         appeal: Array,
         decay: tuple[float, float],
+        price: float,
         rng: np.random.Generator,
     ) -> None:
         """`appeal` (nodes,) is how often each node should be tried as a source."""
         self.tape, self.residue, self.decay, self.rng = tape, residue, decay, rng
+        self.price = price
         self.nodes = np.cumsum(appeal) / appeal.sum()
         surprise = np.cumsum(np.square(residue.errors), dtype=float)
         self.places = surprise / surprise[-1]
@@ -55,8 +57,7 @@ class Evolution:
 
     def _judge(self, units: Candidates) -> tuple[Array, Array]:
         gains, shapes = try_out(units, self.tape, self.residue, STEPS, self.decay)
-        weights = (units.source >= 0).sum(1) * self.tape.types[units.kind, SUMS] + 1
-        return gains - PRICE * weights, shapes
+        return gains - (PRICE + self.price) * (units.source > 0).sum(1), shapes
 
     def _fresh(self, size: int) -> Candidates:
         """Random units, each bending at a row that the network gets wrong."""

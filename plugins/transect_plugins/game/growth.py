@@ -1,6 +1,6 @@
 """Grows one member, a layer at a time, until rows that it is not fitted to stop gaining."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,9 +24,13 @@ SLACK = 0.1
 """The deepest network within this share of the least judged error is kept: averaging the members
 removes much of the variance that depth adds, and none of the bias that it takes away."""
 ROUNDS = 2
+MANY = 10
+SPARSE = 6
+Z = 1.0
 FINAL = 3
 EXTRA = 0
 LOG = []
+STRETCHES = 6
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,12 @@ class Grower:
     names: tuple[str, ...]
     """Of the tape's types."""
     inputs: tuple[Column, ...]
-    classes: int
-    """0 for a number."""
+    target: Column
+
+    @property
+    def classes(self) -> int:
+        """0 for a number."""
+        return len(self.target.levels)
 
     def __call__(self, sample: Sample) -> Network:
         """Each row of the bag counts once, however often it was drawn."""
@@ -47,7 +55,7 @@ class Grower:
         rows = np.sort(rng.permutation(len(sample.y))[: self.options.rows])
         x, y, groups = sample.x[rows], sample.y[rows], sample.groups[rows]
         coding = Coding.learn(self.inputs, x)
-        target = None if self.classes else Coding.learn_target(y)
+        target = None if self.classes else Coding.learn_target(y, self.target)
         wanted = target.apply(y[:, None]).T if target else y == np.arange(self.classes)[:, None]
         starts, given = self._starts(coding, x, rng)
         judging = _judging_rows(groups, rng)
@@ -55,15 +63,8 @@ class Grower:
             Refitter(self.tape, _lesson(given, wanted, chosen), groups[chosen], rng)
             for chosen in (~judging if not judging.all() else judging, judging, judging | True)
         )
-        flat, *others = (fitting.settle(start, 4) for start in starts)
-        drafts = self._deepen(min(others, key=judge.error), fitting, judge)
-        errors = np.array([judge.error(draft) for draft in drafts])
-        deepest = np.flatnonzero(errors <= (1 + SLACK) * errors.min())[-1]
-        draft = drafts[deepest] if errors.min() < judge.error(flat) else flat
+        draft = self._best(starts, fitting, judge)
         draft = everything.settle(draft, FINAL)
-        LOG.append(
-            (deepest, len(drafts), len(draft.role), draft.typical[2:].round(2), errors.round(3))
-        )
         values = evaluate(draft.net, self.tape, everything.lesson.given)[:, : len(y)]
         return Network.finished(draft, coding, target, values)
 
@@ -72,9 +73,10 @@ class Grower:
     ) -> tuple[list[Draft], Array]:
         """A constant, a linear network and perhaps a local one; and the nodes that they read."""
         features = given_nodes(coding, x)
-        blank = Draft.of_features(coding.size, priors.typical(self.classes))
+        blank = Draft.of_features(coding.column, priors.typical(self.classes))
         blank = preface.restate(blank, self.names, coding, features[:, : len(x)])
         inputs, landmarks = blank.nodes, 0
+        blank = replace(blank, inputs=inputs)
         if self.classes and self.options.layers:
             blank, landmarks = preface.with_landmarks(
                 blank, self.names, features[1:, : len(x)], self.classes, rng
@@ -88,18 +90,45 @@ class Grower:
         outputs = max(self.classes, 1)
         return [blank.with_outputs([links] * outputs) for links in choices], given
 
-    def _deepen(self, start: Draft, fitting: Refitter, judge: Refitter) -> list[Draft]:
-        """The network after each layer, from none on."""
-        drafts, least, stale = [start], judge.error(start), 0
+    def _best(self, starts: list[Draft], fitting: Refitter, judge: Refitter) -> Draft:
+        """The network that the judging rows prefer, grown from one of the starts."""
+        flat, linear, *local = (fitting.settle(start, 4) for start in starts)
+        if linear.inputs > MANY:
+            linear = min(linear, fitting.thin(linear), key=judge.error)
+        errors, drafts = self._deepen(linear, fitting, judge)
+        if local and judge.error(*local) < (1 + SLACK) * min(errors):
+            rival = self._deepen(*local, fitting, judge)
+            errors, drafts = min((errors, drafts), rival, key=lambda grown: min(grown[0]))
+        deepest = max(i for i, error in enumerate(errors) if error <= (1 + SLACK) * min(errors))
+        LOG.append((deepest, len(drafts), len(drafts[deepest].role), np.round(errors, 3)))
+        return drafts[deepest] if _beats(drafts[np.argmin(errors)], flat, judge) else flat
+
+    def _deepen(
+        self, start: Draft, fitting: Refitter, judge: Refitter
+    ) -> tuple[list[float], list[Draft]]:
+        """The judged error and the network after each layer, from none on."""
+        errors, drafts, stale = [judge.error(start)], [start], 0
         while len(drafts) <= self.options.layers and stale < PATIENCE:
             grown = add_layer(drafts[-1], fitting, self.options)
             if grown is None:
                 break
             drafts.append(fitting.settle(fitting.read_out(grown), ROUNDS))
-            error = judge.error(drafts[-1])
-            stale = 0 if error < (1 - GAIN) * least else stale + 1
-            least = min(least, error)
-        return drafts
+            errors.append(judge.error(drafts[-1]))
+            stale = 0 if errors[-1] < (1 - GAIN) * min(errors[:-1]) else stale + 1
+        return errors, drafts
+
+
+def _beats(draft: Draft, flat: Draft, judge: Refitter) -> bool:
+    """Whether it does better than a constant on the judging rows.
+
+    A few long blocks of a series can favour it by chance, so there its gain must exceed the
+    standard error that comes from cutting those rows into stretches.
+    """
+    gains = np.sum(np.square(judge.errors(flat)) - np.square(judge.errors(draft)), axis=0)
+    if not judge.groups.max() < STRETCHES < judge.rows // 2:
+        return bool(gains.mean() > 0)
+    means = [stretch.mean() for stretch in np.array_split(gains, STRETCHES)]
+    return bool(np.mean(means) > Z * np.std(means, ddof=1) / np.sqrt(STRETCHES))
 
 
 def _lesson(given: Array, wanted: Array, chosen: Array) -> Lesson:

@@ -4,7 +4,7 @@ import numpy as np
 
 from transect.plugin import Array
 from transect_plugins.game.backward import Lesson
-from transect_plugins.game.draft import BIAS, DIRECT, INNER, READ_OUT, Draft, Link, NewUnit
+from transect_plugins.game.draft import BIAS, INNER, READ_OUT, Draft, Link, NewUnit
 from transect_plugins.game.evolution import Evolution
 from transect_plugins.game.forward import evaluate
 from transect_plugins.game.refit import Refitter, chances
@@ -12,10 +12,12 @@ from transect_plugins.game.source import Game
 from transect_plugins.game.tape import SUMS, Tape
 from transect_plugins.game.trials import Candidates, Residue
 
+USE = 1
+FEW = 10
 TRIAL_ROWS = 2048
 WIDTH = (6, 0.4)
 """A layer keeps up to so many units, plus this share of those that the network already has."""
-MOST_WEIGHTS = 600
+MOST_WEIGHTS = 500
 """A network that has so many in its grown units gets no further layer."""
 UNITS, OUTPUTS = 0.15, 0.15
 """How often earlier units, and the answer so far, are tried as sources for each input tried."""
@@ -28,7 +30,7 @@ LEAST_BEND = 0.01
 def add_layer(draft: Draft, refitter: Refitter, options: Game) -> Draft | None:
     """The new units do not move the outputs yet. None if there is nothing to add."""
     tape, lesson, rng = refitter.tape, refitter.lesson, refitter.rng
-    if len(tape.types) == 1 or np.isin(draft.role, (INNER, READ_OUT)).sum() > MOST_WEIGHTS:
+    if len(tape.types) == 1 or np.sum(draft.role == INNER) > MOST_WEIGHTS:
         return None
     if refitter.rows > TRIAL_ROWS:
         some = np.sort(rng.choice(refitter.rows, TRIAL_ROWS, replace=False))
@@ -44,8 +46,9 @@ def add_layer(draft: Draft, refitter: Refitter, options: Game) -> Draft | None:
     appeal = _appeal(draft, residue, units) * varies
     if not appeal.any() or not residue.errors.any():
         return None
+    price = max(np.log(draft.inputs / FEW), 0)
     decay = (1 / draft.typical[INNER], 1 / draft.typical[READ_OUT])
-    found = Evolution(tape, residue, appeal, decay, rng).survivors(
+    found = Evolution(tape, residue, appeal, decay, price, rng).survivors(
         options.population, options.generations, round(WIDTH[0] + WIDTH[1] * len(units))
     )
     if not len(found.kind):
@@ -85,8 +88,9 @@ def _appeal(draft: Draft, residue: Residue, units: Array) -> Array:
     well its square explains the errors. So a few that matter are found among hundreds.
     """
     net = draft.net
-    inputs = np.unique(net.source[draft.role == DIRECT])
-    use = np.bincount(net.source, np.abs(net.weight * draft.spread) * (draft.role > BIAS))
+    inputs = np.arange(1, draft.inputs)
+    strength = np.abs(net.weight * draft.spread) * (draft.role > BIAS)
+    use = np.bincount(net.source, strength, draft.nodes) ** USE
     squares = np.square(residue.pool[inputs])
     squares -= squares.mean(1, keepdims=True)
     bends = np.square(squares @ residue.errors.T).sum(1) / (np.square(squares).sum(1) + 1e-9)

@@ -50,5 +50,30 @@ def revised(draft: Draft, determined: Array) -> Draft:
         group = draft.role == role
         own, count = squares[group], determined[group]
         usual[role] = (own.sum() + firmness * usual[role]) / (count.sum() + firmness)
+        if role == DIRECT:
+            own, count = (_by_input(draft, group, each) for each in (own, count))
         variance[group] = (own + conformity * usual[role]) / (count + conformity)
     return replace(draft, variance=variance, typical=usual)
+
+
+def thinned(draft: Draft, determined: Array, doubt: Array, strictness: float) -> Draft:
+    """Without the direct links of the inputs whose effect could be chance among so many.
+
+    doubt (links,) is each weight's posterior variance. At a strictness of 1, about one idle input
+    in all is expected to stay.
+    """
+    direct = draft.role == DIRECT
+    signal = _by_input(draft, direct, draft.net.weight[direct] ** 2 / doubt[direct])
+    chance = _by_input(draft, direct, determined[direct])
+    margin = 2 * np.log(draft.inputs / 3) * np.sqrt(chance * np.minimum(chance, 1))
+    kept = ~direct
+    kept[direct] = signal > strictness * (chance + margin)
+    return draft.with_links(kept)
+
+
+def _by_input(draft: Draft, links: Array, values: Array) -> Array:
+    """For each of the links, the sum of `values` over all of them that come from its input."""
+    family = np.arange(draft.nodes) + draft.columns.max(initial=0)
+    family[1 : len(draft.columns) + 1] = draft.columns
+    family = family[draft.net.source[links]]
+    return np.bincount(family, values)[family]

@@ -71,6 +71,13 @@ class Refitter:
             draft = self._weigh_evidence(self._descend(draft, metric, BUDGET), metric)
         return draft
 
+    def thin(self, draft: Draft) -> Draft:
+        """With the idle inputs dropped by degrees, since near copies hide each other's effect."""
+        for strictness in (0.1, 0.25, 0.5, 0.75, 1):
+            metric = self._metric(draft, draft.role != FIXED)
+            draft = self._weigh_evidence(self._descend(draft, metric, BUDGET), metric, strictness)
+        return self.settle(draft, 2)
+
     def _descend(self, draft: Draft, metric: Metric, budget: int) -> Draft:
         checkpoint()
         net = draft.net._replace(weight=draft.net.weight.copy())
@@ -128,7 +135,7 @@ class Refitter:
             given, pulls = given.take(some, 1), pulls.take(some, 1) * np.sqrt(rows / len(some))
         return given, pulls.astype(np.float32)
 
-    def _weigh_evidence(self, draft: Draft, metric: Metric) -> Draft:
+    def _weigh_evidence(self, draft: Draft, metric: Metric, strictness: float = 0) -> Draft:
         doubt = metric.diagonal.astype(float)
         doubt[metric.links] = np.einsum("ij,ij->j", metric.root, metric.root)[: len(metric.links)]
         determined = np.clip(1 - draft.decay * doubt, 0, 1) * (draft.role != FIXED)
@@ -137,7 +144,8 @@ class Refitter:
         if self.numeric:
             spare = max(self.rows - determined.sum(), 0.1 * self.rows)
             noise *= max(float(np.square(errors).sum()) / spare, LEAST_NOISE)
-        return replace(priors.revised(draft, determined), noise=noise)
+        draft = replace(priors.revised(draft, determined), noise=noise)
+        return priors.thinned(draft, determined, doubt, strictness) if strictness else draft
 
     def _dependence(self, draft: Draft, errors: Array) -> float:
         """How many rows tell as much as one independent row would: 1 unless groups err together.
@@ -145,10 +153,9 @@ class Refitter:
         It compares the variance of each input's slope summed by groups with that summed by rows.
         """
         groups = self.groups.max() + 1
-        inputs = np.unique(draft.net.source[draft.role == DIRECT])[:50]
-        if groups == self.rows or groups == 1 or not len(inputs):
+        if groups == self.rows or groups == 1 or draft.inputs == 1:
             return 1.0
-        values = self.lesson.given[inputs, : self.rows]
+        values = self.lesson.given[1 : min(draft.inputs, 50), : self.rows]
         slopes = (values - values.mean(1, keepdims=True)) * errors[-1]
         sums = np.array([np.bincount(self.groups, each) for each in slopes])
         ratios = np.square(sums).sum(1) / (np.square(slopes).sum(1) + 1e-30)
