@@ -26,8 +26,8 @@ class Heading:
     """A DataFrame's index, which is used only when asked for by name."""
     time: bool = False
     """Whether its floats are seconds since 1970."""
-    plain: bool = False
-    """Whether a text file's first rows hold only plain numbers here, so that they need no text."""
+    plain: str = ""
+    """The decimal mark, where a text file's first rows hold only plain numbers here."""
     marks: bool = False
     """Whether those rows write them with decimal marks."""
     origin: dict[str, Any] = field(default_factory=dict)
@@ -96,6 +96,7 @@ class Cells:
     def __init__(self, source: Source, wanted: Sequence[int]) -> None:
         limits.check_size(source.rows, len(wanted))
         self._parts: dict[int, list[Texts | Array]] = {position: [] for position in wanted}
+        self._marks = {position: source.headings[position].plain for position in wanted}
         lines, rows, size = [np.empty(0, int)], 0, 0
         for block in source.blocks(wanted):
             checkpoint()
@@ -111,7 +112,7 @@ class Cells:
 
     def column(self, position: int) -> Texts | Array:
         checkpoint()
-        self._parts[position] = [joined(self._parts[position])]
+        self._parts[position] = [joined(self._parts[position], self._marks[position])]
         return self._parts[position][0]
 
     def release(self) -> None:
@@ -119,7 +120,7 @@ class Cells:
         self._parts.clear()
 
 
-def joined(parts: Sequence[Texts | Array]) -> Texts | Array:
+def joined(parts: Sequence[Texts | Array], mark: str = ".") -> Texts | Array:
     """A column's blocks as NumPy's floats, or as texts if any block is."""
     if not parts:
         return arrays.texts([])
@@ -127,7 +128,7 @@ def joined(parts: Sequence[Texts | Array]) -> Texts | Array:
         return np.concatenate(parts) if len(parts) > 1 else parts[0]
     if all(part.type == pa.float64() for part in parts):
         return arrays.floats(pa.concat_arrays(parts))
-    texts = [numbers.as_texts(part) if part.type == pa.float64() else part for part in parts]
+    texts = [numbers.as_texts(part, mark) if part.type == pa.float64() else part for part in parts]
     return pa.concat_arrays([each.cast(pa.large_string()) for each in texts])
 
 

@@ -61,8 +61,11 @@ def read_dates(cells: Texts, *, given: str | None, likely: str | None) -> Parsed
     order = given or (likely if likely in best else None) or best[0]
     parsed = Parsed(days[order] * formats.DAY + _time_of_day(found), np.zeros(len(cells), bool))
     differs = np.any([np.abs(days[other] - days[order]) > 0 for other in best], axis=0)
+    swapped = np.isnan(days[order]) & (np.isfinite(days["dmy"]) | np.isfinite(days["mdy"]))
     if differs.any() and order not in (given, likely):
         parsed.doubt = int(differs.argmax())
+    elif swapped.any() and not given:
+        parsed.doubt = int(swapped.argmax())
     elif not np.array_equal(days["dmy"], days["mdy"], equal_nan=True):
         parsed.habit = order
     unread = np.flatnonzero(np.isnan(parsed.values))

@@ -23,9 +23,10 @@ from transect.table.cells import Block, Heading, Source, block_of, empty_rows, r
 from transect.table.layout import HEAD_ROWS, find_layout, is_value
 from transect.table.margins import laid_out
 from transect.table.reading import Reading
-from transect.table.separators import SPACES, Separator, find_separator, usual_width
+from transect.table.separators import SPACES, WHOLE, Separator, find_separator, usual_width
 
-CHUNK = 1 << 20  # characters
+# In characters. Arrow's cost is per column and block, so a wide table takes larger ones.
+HEAD, CHUNK, CHUNK_PER_COLUMN = 1 << 15, 1 << 20, 8192
 _ABSENT = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "#N/A"]
 # No leading zero, as a code has, and no whole number too long for a float.
 _PLAIN = r" *(?:-?(?:0|[1-9][0-9]{{0,14}})(?:[{}][0-9]+)?(?:[eE][+-]?[0-9]+)?|NA|nan|NaN)? *"
@@ -72,7 +73,7 @@ class _Text:
 
     def source(self, name: str, size: int, expected: Collection[str]) -> Source:
         count = max(HEAD_ROWS, (self.reading.header or 0) + 50)
-        text = self._read(1 << 15).removeprefix("\ufeff")
+        text = self._read(HEAD).removeprefix("\ufeff")
         while (
             text.count("\n") < count and len(text) < 2 * CHUNK and (more := self._read(len(text)))
         ):
@@ -82,7 +83,9 @@ class _Text:
                 f"{name} is not a text table, a workbook or a Parquet file. "
                 "If it is text, name its encoding, as in --encoding utf-16-le."
             )
-        self.separator = find_separator(text, self.reading.delimiter)
+        lone = words.fold(text.partition("\n")[0].strip('"')) in map(words.fold, expected)
+        lone = lone and len(expected) == 1
+        self.separator = find_separator(text, self.reading.delimiter or (WHOLE if lone else None))
         text = self._whole_rows(text)
         rows = list(itertools.islice(self.separator.split(io.StringIO(text)), count))
         limits.check_width(max(map(len, rows), default=0))
@@ -118,7 +121,9 @@ class _Text:
         columns = zip(*(row for row in rows if len(row) == self.width), strict=True)
         for heading, cells in zip(self.headings, columns, strict=False):
             text = "\n".join(cells) + "\n"
-            heading.plain = bool(re.search("[0-9]", text) and plain.fullmatch(text))
+            heading.plain = (
+                self.decimal if re.search("[0-9]", text) and plain.fullmatch(text) else ""
+            )
             heading.marks = self.decimal in text
 
     def _squared(self, rows: list[list[str]]) -> list[list[str]]:
@@ -173,9 +178,7 @@ class _Text:
         return text
 
     def _blocks(self, text: str, line: int, wanted: Sequence[int]) -> Iterator[Block]:
-        size = max(
-            CHUNK, min(self.width * 8192, 32 * CHUNK)
-        )  # Arrow's cost is per column and block
+        size = max(CHUNK, min(self.width, 4096) * CHUNK_PER_COLUMN)
         text = self._whole_rows(text + self._read(size))
         while text:
             block, count = self._regular(text, line, wanted) or self._mended(text, line, wanted)

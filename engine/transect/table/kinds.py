@@ -6,7 +6,7 @@ import numpy as np
 
 from transect.errors import TransectError
 from transect.records import Array
-from transect.table import arrays, categories, dates, hints, limits, numbers, words
+from transect.table import arrays, categories, dates, hints, limits, numbers, spans, words
 from transect.table.columns import Column
 from transect.table.drafts import FEW, Draft, Typed, UnusableError, constant
 from transect.table.numbers import Parsed
@@ -27,7 +27,7 @@ def give_kind(draft: Draft) -> Typed:
         texts, codes = arrays.distinct(draft.cells)
         dtype = heading.origin.get("dtype", "")
         return categories.from_texts(draft, texts, codes, heading.values, dtype)
-    settle(parsed, draft.name, draft.cells, draft.lines, time=time)
+    settle(parsed, draft.name, draft.cells, draft.lines, time=False)
     for note in parsed.notes:
         draft.note(note)
     values = _finite(draft, parsed.values)
@@ -57,6 +57,7 @@ def _parse(draft: Draft) -> tuple[Parsed, bool] | None:
         if draft.kind in _CATEGORIES:
             return None
         parsed = draft.parser.dates(cells)
+        settle(parsed, draft.name, cells, draft.lines, time=True)
         return (parsed, True) if _mostly_read(draft, parsed, "dates") else None
     if shown and not forced and not any(map(numbers.spell, shown)):
         return None
@@ -93,10 +94,13 @@ def _mostly_read(draft: Draft, parsed: Parsed, what: str) -> bool:
         return True
     texts = arrays.distinct(arrays.take(draft.cells, np.flatnonzero(parsed.stray)))[0]
     if varied and len(texts) <= FEW:
+        quantity = "time" if what == "dates" else "number"
         raise AmbiguousError(
             f"Column '{draft.name}' mixes {what} with {strays:,} other cells: {where}. Pass "
-            f"{draft.option('time' if what == 'dates' else 'number')} to count those as missing, "
-            f"{draft.option('nominal')} for categories, or --exclude it."
+            f"{draft.option(quantity)} to count those as missing, "
+            f"{draft.option('nominal')} for categories, or --exclude it.",
+            "kind",
+            (f"{draft.name}={quantity}", f"{draft.name}=nominal"),
         )
     if len(read) >= strays / 2:
         draft.note(f"mixes {what} with text, such as {where}, so it was read as text", doubt=True)
@@ -183,9 +187,11 @@ def _quantity(draft: Draft, values: Array, unit: str, time: bool, **origin: Any)
 def _report_wild(draft: Draft, column: Column, values: Array) -> Array:
     wild = (values < column.low) | (values > column.high)
     dropped = draft.parser.reading.outliers == "missing"
+    codes = [words.number_text(code) for code in spans.MISSING_CODES if code in values[wild]]
+    remedy = f"if it means missing, pass --missing={codes[0]}" if codes else "see --outliers"
     draft.note(
         f"runs from {column.format(column.low)} to {column.format(column.high)}, apart from "
         f"{words.counted(int(wild.sum()), 'outlier')}: {draft.shown(wild)}, "
-        + ("read as missing" if dropped else "kept but off the axis (see --outliers and --missing)")
+        + ("read as missing" if dropped else f"kept but off the axis ({remedy})")
     )
     return np.where(wild, np.nan, values) if dropped else values

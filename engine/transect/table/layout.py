@@ -161,8 +161,10 @@ class _Head:
         if not self.valued:
             return None if self.recurs(plain[0]) and len(self.judged) > 1 else plain[0]
         run = self._run_of_names(plain) or self._run_of_names(full)
-        while len(run) > 1 and self._is_units(run[-1]):
-            run.pop()
+        for place in range(1, len(run)):
+            if self._is_units(run[place], run[place - 1]):
+                del run[place:]
+                break
         if run:
             counts = {i: len(set(self.cells(i, self.judged))) for i in run}
             # Over one column of values, a second row of words is likelier a stray than a header.
@@ -180,7 +182,7 @@ class _Head:
             labelled = all(not is_value(self.cells(j, self.judged)[0]) for j in before)
             repeats = any(self.rows[j] == self.rows[i] for j in before)
             gap = i - 1 not in full or (self.judged[0] in self.valued and i - 1 not in named)
-            if before and gap and labelled and not repeats and not self._is_units(i):
+            if before and gap and labelled and not repeats and not self._is_units(i, before[-1]):
                 starts.append(i)
         run = starts[-1:]
         while run and run[-1] + 1 in named:
@@ -207,7 +209,11 @@ class _Head:
         steps = [round(b - a, 9) for a, b in itertools.pairwise(values)]
         return steps if values else None
 
-    def _is_units(self, row: int) -> bool:
+    def _is_units(self, row: int, header: int) -> bool:
+        if any(self.rows[row][j].strip() and not self.rows[header][j].strip() for j in self.valued):
+            return False
+        if not all(map(_UNIT.fullmatch, self.cells(row, self.worded))):
+            return False
         cells = self.cells(row, self.valued or self.judged)
         units = [cell for cell in cells if _UNIT.fullmatch(cell)]
         if any(is_value(cell) and cell != "1" for cell in cells) or self.recurs(row):
@@ -219,6 +225,6 @@ class _Head:
     def rows_of_units(self, header: int) -> list[int]:
         """The rows between the header and the data: units, and whatever a logger adds to them."""
         below = [i for i in self.filled[:-1] if i > header][:3]
-        if not (below and self.valued and self._is_units(below[0])):
+        if not (below and self.valued and self._is_units(below[0], header)):
             return []
         return below[: 1 + (len(below) > 1 and self.words_over_values(below[1]) == 1)]

@@ -1,12 +1,14 @@
 """Rows inside or under a table that are not data: repeated headers, totals and footnotes."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from transect.records import Array
 from transect.table import arrays, words
 from transect.table.cells import Block, Source, empty_rows, rows_named
 from transect.table.layout import Layout, is_value
@@ -15,6 +17,7 @@ _TOTAL = re.compile(
     r"(grand |sub)?(totals?|sum|summe|gesamt|celkem|suma|totale|итого|合计|合計|"
     r"mean|average|avg|median|std|stdev|sd|min|max|count)\W*"
 )
+_TAIL_ROWS, _TAIL_COLUMNS = 100, 30  # how much of the table's end is looked at
 _FOOT_ROWS = 12
 Blocks = Callable[[Sequence[int]], Iterator[Block]]
 
@@ -41,60 +44,69 @@ class _Margins:
 
     def trim(self, blocks: Iterator[Block]) -> Iterator[Block]:
         repeats: list[int] = []
-        held: list[Block] = []  # the last block with data, and the empty ones after it
+        held: deque[tuple[Block, Array]] = deque()  # the last blocks, and their filled rows
+        spare = -_TAIL_ROWS
         for block in blocks:
             if (again := self._repeated_headers(block)).any():
                 repeats += block.lines[again].tolist()
                 block = block.take(np.flatnonzero(~again))
-            if not empty_rows(block).all():
-                yield from held
-                held = []
-            held.append(block)
+            held.append((block, np.flatnonzero(~empty_rows(block))))
+            spare += len(held[-1][1])
+            while spare >= len(held[0][1]):
+                block, filled = held.popleft()
+                spare -= len(filled)
+                yield block
         if repeats:
             self.notes.append(f"Skipped {rows_named(repeats)}, where the header comes again.")
-        if held:
-            yield held[0].take(np.arange(end)) if (end := self._end(held[0])) else held[0]
+        last = self._last_line(list(held))
+        for block, _ in held:
+            kept = np.flatnonzero(block.lines <= last)
+            yield block if len(kept) == len(block.lines) else block.take(kept)
 
-    def _repeated_headers(self, block: Block) -> np.ndarray:
-        again = np.full(len(block.lines), any(self.valued))
-        named = [pair for pair in zip(self.headings, block.cells, strict=True) if pair[0].named]
-        for heading, cells in named[:3]:
-            if cells.type != pa.string():
-                again[:] = False
-            elif again.any():
+    def _repeated_headers(self, block: Block) -> Array:
+        named = [pair for pair in zip(self.headings, block.cells, strict=True) if pair[0].named][:3]
+        worded = any(self.valued) and any(not is_value(heading.name) for heading, _ in named)
+        again = np.full(len(block.lines), worded and all(c.type == pa.string() for _, c in named))
+        for heading, cells in named:
+            if again.any():
                 name = arrays.texts([heading.name])
                 again &= arrays.mask(pc.is_in(pc.utf8_trim_whitespace(cells), value_set=name))
-        return again & any(not is_value(heading.name) for heading, _ in named[:3])
+        return again
 
-    def _end(self, block: Block) -> int | None:
-        """How many of the last block's rows are data, or None if all are."""
-        filled = np.flatnonzero(~empty_rows(block))
-        foot = []
-        for row in filled[:0:-1][:_FOOT_ROWS]:
-            if not self._is_foot(block, int(row)):
-                break
-            foot.append(int(block.lines[row]))
-        if foot:
-            self.notes.append(f"Skipped {rows_named(foot[::-1])}: totals or notes under the table.")
-        end = int(filled[-1 - len(foot)]) + 1 if len(filled) else len(block.lines)
+    def _last_line(self, held: list[tuple[Block, Array]]) -> float:
+        """The number of the last row that is data."""
+        lines: list[int] = []
+        rows: list[tuple[str | float | None, ...]] = []
+        for block, filled in held:
+            tail = Block(block.cells[:_TAIL_COLUMNS], block.lines).take(filled[-_TAIL_ROWS:])
+            lines += tail.lines.tolist()
+            rows += zip(*(column.to_pylist() for column in tail.cells), strict=True)
+        end = len(rows)
+        while end > max(5, len(rows) - _FOOT_ROWS) and self._is_foot(rows[:end], lines[:end]):
+            end -= 1
+        if end < len(rows):
+            self.notes.append(
+                f"Skipped {rows_named(lines[end:])}: totals or notes under the table."
+            )
+        if not rows:
+            return np.inf
+        below = sum(int((block.lines > lines[end - 1]).sum()) for block, _ in held)
         # One empty row at the end is a row whose cells are all missing; more are padding.
-        return end if foot or end < len(block.lines) - 1 else None
+        return lines[end - 1] if end < len(rows) or below > 1 else np.inf
 
-    def _is_foot(self, block: Block, row: int) -> bool:
-        cells = [(j, _folded(c[row].as_py())) for j, c in enumerate(block.cells[:40])]
-        cells = [(j, text) for j, text in cells if text]
+    def _is_foot(self, rows: Sequence[Sequence[object]], lines: Sequence[int]) -> bool:
+        """Whether the last of these rows is a total or a note."""
+        cells = [(j, text) for j, cell in enumerate(rows[-1]) if (text := _folded(cell))]
         if not cells or is_value(cells[0][1]) or cells[0][1] in words.NO_VALUE:
             return False
         place, label = cells[0]
-        above = block.cells[place][max(row - 200, 0) : row].to_pylist()
-        if row < 5 or label in set(map(_folded, above)):
+        if any(_folded(row[place]) == label for row in rows[:-1]):
             return False
         if _TOTAL.fullmatch(label):
             return True
-        alone = len(cells) == 1 and len(block.cells) > 1
-        after_gap = block.lines[row] - block.lines[row - 1] > 1 or above[-1] is None
-        return alone and bool(self.valued[place] or after_gap or label.count(" ") >= 2)
+        alone = len(cells) == 1 and len(rows[-1]) > 1
+        return alone and (self.valued[place] or lines[-1] - lines[-2] > 1 or label.count(" ") >= 2)
 
 
-def _folded(cell: str | float | None) -> str:
+def _folded(cell: object) -> str:
     return "" if cell is None else words.fold(str(cell))

@@ -54,7 +54,8 @@ def stream_like(
             for column, position in zip(columns, positions, strict=True)
         ]
         for match in matches:
-            match.heading.plain &= not match.column.levels
+            if match.column.levels:
+                match.heading.plain = ""
         blocks = opened.blocks(positions)
         block: Block | None = next(blocks, Block([np.empty(0)] * len(columns), np.empty(0, int)))
         told = 0

@@ -97,9 +97,10 @@ def unambiguous(value: float) -> str:
     return text + "0" if text[-4:-3] == "." and re.match(_EITHER, text) else text
 
 
-def as_texts(values: pa.Array) -> Texts:
-    """`unambiguous`, for Arrow's floats."""
-    return pc.replace_substring_regex(values.cast(pa.string()), f"({_EITHER})", r"\10")
+def as_texts(values: pa.Array, mark: str) -> Texts:
+    """`unambiguous`, for Arrow's floats that were written with this decimal mark."""
+    texts = pc.replace_substring_regex(values.cast(pa.string()), f"({_EITHER})", r"\10")
+    return pc.replace_substring(texts, ".", mark)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -153,12 +154,15 @@ def read_numbers(
     parsed = Parsed(
         np.where(only_comma | ((mark == ",") & ~only_point), comma, point), stray, unit, mark
     )
-    either = np.abs(point - comma, where=np.isfinite(point), out=np.zeros(len(point))) > 0
-    if mark is None:
-        either &= (likely == "?") | (np.abs(point) > np.abs(comma))
-        parsed.doubt = int(either.argmax()) if either.any() else None
-    elif only_point.any() and only_comma.any():
+    either = (point < comma) | (point > comma)
+    if mixed := only_point.any() and only_comma.any():
         parsed.notes.append("has both decimal points and decimal commas; each was read as such")
+    if mark is None or (mixed and not given):
+        if likely != "?" and mark != ",":  # 1.234 is then no thousand, but 1,234 may be
+            either &= np.abs(point) > np.abs(comma)
+        elif mark == "," and only_comma.sum() > 10 * only_point.sum():
+            either &= np.abs(point) < np.abs(comma)
+        parsed.doubt = int(either.argmax()) if either.any() else None
     if unit == CLOCK_UNIT:
         parsed.notes.append("holds times such as 13:30, which were read as hours (13.5)")
     return parsed

@@ -64,7 +64,7 @@ def settle(parsed: Parsed, name: str, cells: Texts | Array, lines: Array, *, tim
     where = f"{cell_at(cells, lines, parsed.doubt)} in column '{name}'"
     if time:
         raise AmbiguousError(
-            f"The date {where} can be read in more than one way. Pass --dates dmy if the day "
+            f"The order of the date {where} is not clear. Pass --dates dmy if the day "
             "comes first, --dates mdy if the month does, or --dates ymd if the year does.",
             "dates",
             ("dmy", "mdy", "ymd"),

@@ -128,9 +128,9 @@ def read_table(
 
     Columns in `exclude` are not looked at. Those in `keep` stay even if they look like IDs.
     """
-    from transect.table.roles import read_columns
+    from transect.table.roles import read_survey
 
-    return read_columns(source, reading or Reading(), exclude, keep)
+    return read_survey(source, reading, outputs=keep, exclude=exclude).table
 
 
 def sheet_names(path: Any) -> list[str]:

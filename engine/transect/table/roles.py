@@ -2,26 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 
 from transect.errors import TransectError
 from transect.records import Array
-from transect.table import arrays, levels, limits, words
+from transect.table import limits, words
 from transect.table.assembling import Assembly
 from transect.table.categories import LIKE_AN_ID, with_classes
 from transect.table.cells import Source, pick, rows_named
 from transect.table.columns import Table, matching_columns
-from transect.table.drafts import Typed
+from transect.table.drafts import Role, Typed
+from transect.table.ordering import group_labels, sort_rows
 from transect.table.reading import Reading
 from transect.table.sources import open_source
 
 Names = str | int | Sequence[Any] | None
 """A list of names or labels, or one text with commas between them."""
+Order = Literal["auto", "rows", "none"]
 Task = Literal["regression", "classification"]
 
-_ORDERS = ("auto", "rows", "none")
 _KIND_FOR = {None: "", "regression": "number", "classification": "nominal"}
 
 
@@ -33,7 +34,7 @@ class Study:
     """The inputs, then the targets. With several targets, one of them may be NaN in a row."""
     targets: tuple[str, ...]
     inputs: tuple[str, ...]
-    order: Literal["auto", "rows", "none"]
+    order: Order
     groups: Array | None
     """(rows,) integer labels."""
 
@@ -58,12 +59,11 @@ def read_study(
     table may lack some.
     """
     reading = reading or Reading()
-    keyword = "auto" if order is None else order if isinstance(order, str) else ""
     with open_source(source, reading) as opened:
-        targets, chosen, excluded, keys, groups = (
-            _positions(opened, names)
-            for names in (target, inputs, exclude, None if keyword in _ORDERS else order, group)
+        targets, chosen, excluded, groups = (
+            _positions(opened, names) for names in (target, inputs, exclude, group)
         )
+        keys, ordering = _order(opened, order)
         _check_roles(opened, targets, chosen, excluded, groups)
         spare = _others(opened, [*targets, *chosen, *excluded, *groups])
         wanted = {*targets, *chosen, *keys, *groups, *(() if targets and chosen else spare)}
@@ -73,33 +73,58 @@ def read_study(
     outputs = _keep_rows(assembly, targets, keys, _KIND_FOR[task])
     outputs = [with_classes(typed, classes) for typed in outputs]
     if chosen:
-        role = "verbatim" if verbatim else "input"
+        role: Role = "verbatim" if verbatim else "input"
         columns = [assembly.required(position, role, "an input") for position in chosen]
     else:
         columns = _usable(assembly, [i for i in spare if i not in targets], outputs, verbatim)
-    labels = _group_labels(assembly, groups) if groups else None
+    labels = group_labels(assembly, groups)
     return Study(
         assembly.table([*columns, *outputs]),
         tuple(typed.column.name for typed in outputs),
         tuple(typed.column.name for typed in columns),
-        "rows" if keys or keyword == "rows" else "none" if keyword == "none" else "auto",
+        ordering,
         labels,
     )
 
 
-def read_columns(source: Any, reading: Reading, exclude: Names, keep: Names) -> Table:
-    """See `read_table`."""
+def read_survey(
+    source: Any,
+    reading: Reading | None = None,
+    *,
+    outputs: Names = None,
+    exclude: Names = None,
+    order: Names = None,
+    group: Names = None,
+) -> Study:
+    """Every usable column in the file's order, but for those that order or group the rows.
+
+    No row is dropped and no target is assumed: `targets` holds the `outputs`, if any.
+    """
+    reading = reading or Reading()
     with open_source(source, reading) as opened:
-        kept = _positions(opened, keep)
-        wanted = sorted({*kept, *_others(opened, _positions(opened, exclude))})
-        assembly = Assembly(opened, reading, wanted)
+        targets, excluded, groups = (_positions(opened, each) for each in (outputs, exclude, group))
+        keys, ordering = _order(opened, order)
+        _check_roles(opened, targets, [], excluded, groups)
+        used = sorted({*targets, *_others(opened, [*excluded, *keys, *groups])})
+        assembly = Assembly(opened, reading, sorted({*used, *keys, *groups}))
     if not len(assembly.lines):
         _check_rows(0, "")
+    sort_rows(assembly, keys)
     typed = [
-        assembly.required(i, "input", "used") if i in kept else assembly.typed(i, "spare")
-        for i in wanted
+        assembly.required(i, "input", "an output") if i in targets else assembly.typed(i, "spare")
+        for i in used
     ]
-    return assembly.table([each for each in typed if each])
+    labels = group_labels(assembly, groups)
+    table = assembly.table([each for each in typed if each])
+    named = tuple(opened.names[position] for position in targets)
+    return Study(table, named, tuple(n for n in table.names if n not in named), ordering, labels)
+
+
+def _order(source: Source, order: Names) -> tuple[list[int], Order]:
+    """The columns to sort by, and what is then known of the rows' order."""
+    if order is None or (isinstance(order, str) and order in get_args(Order)):
+        return [], cast(Order, order or "auto")
+    return _positions(source, order), "rows"
 
 
 def _positions(source: Source, names: Names) -> list[int]:
@@ -173,32 +198,14 @@ def _keep_rows(assembly: Assembly, targets: list[int], keys: list[int], kind: st
                 f"{limits.MAX_CLASSES}. Merge some of them, or choose another target."
             )
     known = np.any([np.isfinite(typed.values) for typed in outputs], axis=0)
-    rows = None if known.all() else np.flatnonzero(known)
-    if rows is not None:
+    if not known.all():
         lines = assembly.lines[~known]
         assembly.notes.append(
             f"Skipped {words.counted(len(lines), 'row')} with no target: {rows_named(lines)}."
         )
-        assembly.rows = rows
-    if keys:
-        ranks = np.lexsort([_sort_key(assembly, position) for position in reversed(keys)])
-        assembly.rows = rows = ranks if rows is None else rows[ranks]
-    return [Typed(typed.column, pick(typed.values, rows), typed.notes) for typed in outputs]
-
-
-def _sort_key(assembly: Assembly, position: int) -> Array:
-    typed = assembly.required(position, "order", "the order of the rows")
-    name = typed.column.name
-    if typed.column.levels and typed.column.kind != "ordinal":
-        raise TransectError(
-            f"'{name}' cannot be the order of the rows: it holds categories, not numbers or dates. "
-            "Use --order rows if they are in order already, or --group for rows that go together."
-        )
-    if (unknown := np.isnan(typed.values)).any():
-        assembly.notes.append(
-            f"'{name}' is missing in {rows_named(assembly.lines[unknown])}, put last."
-        )
-    return typed.values
+        assembly.rows = np.flatnonzero(known)
+    sort_rows(assembly, keys)
+    return [Typed(each.column, pick(each.values, assembly.rows), each.notes) for each in outputs]
 
 
 def _usable(
@@ -232,23 +239,3 @@ def _reasons(assembly: Assembly) -> str:
         f"'{assembly.source.names[i]}' {why}" for i, why in sorted(assembly.left_out.items())
     ]
     return f": {words.listed(reasons)}" if reasons else ""
-
-
-def _group_labels(assembly: Assembly, positions: list[int]) -> Array:
-    """One label for each combination of the columns' cells. A row that lacks one stands alone."""
-    keys = []
-    for cells in map(assembly.raw, positions):
-        if not isinstance(cells, np.ndarray):
-            texts, codes = arrays.distinct(cells)
-            absent = levels.absent_texts(texts, assembly.parser.missing())
-            codes = levels.find_levels(texts, codes, {}, absent, merge=True).codes
-            cells = np.where(codes < 0, np.nan, codes)
-        alone = np.isnan(cells)
-        key = np.unique(cells, return_inverse=True)[1]
-        keys.append(np.where(alone, len(key) + np.arange(len(key)), key))
-    labels = keys[0]
-    for key in [*keys[1:], np.zeros_like(labels)]:
-        labels = np.unique(labels * (key.max() + 1) + key, return_inverse=True)[1]
-    if labels.max() == 0:
-        raise TransectError("All rows are in one group, so none can be held out. Check --group.")
-    return labels

@@ -90,6 +90,8 @@ def _best_mark(lines: list[str]) -> str:
             values = sum(is_value(cell.strip()) for row in regular[-5:] for cell in row[:50])
             # 'New York 3' and '5 kg' split at spaces too, so the first row must agree.
             doubtful = mark in _TOKENS and bool(scores) and len(rows[0]) != width
+            if mark in _TOKENS and not values and len(rows[0]) != width:
+                continue
             scores[mark] = (not doubtful, values / len(regular[-5:]), len(regular) / len(rows))
     steadiest = max((score[2] for score in scores.values()), default=0)
     steady = [mark for mark in scores if scores[mark][2] >= 0.8 * steadiest]

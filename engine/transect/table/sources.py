@@ -124,8 +124,6 @@ def _open_format(
         from transect.table.workbooks import open_workbook
 
         return open_workbook(file, name, reading, expected)
-    if reading.sheet is not None:
-        raise TransectError(f"{name} is not a workbook, so it has no sheets. Drop --sheet.")
     if start.startswith(b"PAR1\x15"):
         from transect.table.frames import open_parquet
 

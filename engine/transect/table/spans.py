@@ -4,6 +4,7 @@ import numpy as np
 
 from transect.records import Array
 
+MISSING_CODES = (-99, -99.9, -999, -999.9, -999.25, -9999, -99999, 999, 999.9, 9999, 99999)
 _SAMPLE = 20_000
 _LEAP = 6.0  # a wild value lies this many times as far from the median as any ordinary one
 _TAIL = 20  # distinct values that show how heavy the ordinary tail is
@@ -14,6 +15,7 @@ def middle_and_span(known: Array) -> tuple[float, float, float]:
 
     In a long column the median is that of a fixed sample.
     """
+    known = _without_missing_codes(known)
     sample = known
     if len(known) > _SAMPLE:
         sample = known[np.random.default_rng(0).integers(len(known), size=_SAMPLE)]
@@ -26,6 +28,15 @@ def middle_and_span(known: Array) -> tuple[float, float, float]:
         tame = known[distances <= _farthest_ordinary(distances)]
         low, high = tame.min(), tame.max()
     return middle, float(low), float(high)
+
+
+def _without_missing_codes(known: Array) -> Array:
+    """A logger's -999 is wild however often it comes, if the other values lie far from it."""
+    for code in {known.min(), known.max()}.intersection(MISSING_CODES):
+        others = known[known != code]
+        if len(np.unique(others[:1000])) > 2 and np.abs(others - code).min() > np.ptp(others):
+            known = others
+    return known
 
 
 def _farthest_ordinary(distances: Array) -> float:
@@ -42,9 +53,9 @@ def _farthest_ordinary(distances: Array) -> float:
     few = min(max(3, len(distances) // 500), len(leaps))
     for last in np.flatnonzero(leaps[:few] > np.log(_LEAP))[::-1]:
         rest = beyond[-1] - beyond[last]
-        if rest < 5 or beyond[last] > max(1, rest // 12):
+        if rest < 5 or beyond[last] > max(2, rest // 25):
             continue
-        tail = far[last + 1 :][: min(_TAIL, max(2, (len(far) - last) // 3))]
+        tail = far[last + 1 :][: min(_TAIL, max(2, (len(far) - last) // 4))]
         heaviness = np.mean(tail[:-1] - tail[-1]) if len(tail) > 1 else 0.0
         if leaps[last] > 7 * heaviness or leaps[last] > np.log(1000):
             return float(np.exp(far[last + 1]) * 1.001)

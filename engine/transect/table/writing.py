@@ -14,7 +14,7 @@ from transect.table.arrays import Texts
 from transect.table.columns import Column, Table
 
 _RUNS = re.compile(r"\s*[=+@＝＋＠－-]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_HARMLESS = re.compile(r"[+-]+|[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _BLOCK_CELLS = 1_000_000
 
 
@@ -68,6 +68,6 @@ def _fields(cells: Array) -> Texts:
 
 
 def _field(text: str) -> str:
-    if _RUNS.match(text) and not _NUMBER.fullmatch(text):
+    if _RUNS.match(text) and not _HARMLESS.fullmatch(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if re.search('[,;"\t\r\n]', text) else text
