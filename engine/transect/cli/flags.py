@@ -57,6 +57,8 @@ class ReadingFlags:
         The text encoding, such as windows-1250.
     missing
         Another spelling of a missing value, such as -999.
+    outliers
+        Whether a wild value is kept, or counts as missing.
     kind
         COLUMN=KIND: number, integer, time, binary, nominal, ordinal or ordinal:low,medium,high.
     """
@@ -70,12 +72,12 @@ class ReadingFlags:
     missing: Annotated[
         tuple[str, ...] | None, Parameter(allow_leading_hyphen=True, consume_multiple=False)
     ] = None
+    outliers: Literal["keep", "missing"] | None = None
     kind: Annotated[tuple[str, ...] | None, Parameter(consume_multiple=False)] = None
 
     def keywords(self) -> dict[str, Any]:
         """Those that were given, as the Python functions take them."""
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        return given | {"kind": pairs("--kind COLUMN=KIND", self.kind)} if self.kind else given
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 @Parameter(name="*")
@@ -110,12 +112,16 @@ def registry(no_plugins: bool) -> Registry:
     return Registry() if no_plugins else installed()
 
 
-def pairs(form: str, texts: tuple[str, ...]) -> dict[str, str]:
-    """NAME=VALUE texts as a mapping. The name may hold an equals sign."""
+def places(texts: tuple[str, ...], inputs: list[str]) -> dict[str, str]:
+    """The texts of `--at`, by input. A name or a level may itself hold an equals sign."""
+    at = {}
     for text in texts:
         if "=" not in text:
-            raise TransectError(f"'{text}' has no '='. Write {form}.")
-    return {name: value for name, _, value in (text.rpartition("=") for text in texts)}
+            raise TransectError(f"Cannot read '{text}'. Write --at NAME=VALUE.")
+        named = [name for name in inputs if text.startswith(f"{name}=")]
+        name = max(named, key=len, default=text.partition("=")[0])
+        at[name] = text[len(name) + 1 :]
+    return at
 
 
 def options(settings: tuple[str, ...]) -> dict[str, dict[str, Any]]:

@@ -91,7 +91,7 @@ def render(
             target=target,
             x=x,
             y=y,
-            at=flags.pairs("--at NAME=VALUE", at),
+            at=flags.places(at, [column.name for column in opened.inputs]),
             finding=None if finding is None else _index("finding", finding, len(findings)),
             options=flags.options(settings),
         )

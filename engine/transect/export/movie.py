@@ -85,7 +85,7 @@ def _write_folder(
 def _pictures(
     session: Session, steps: list[Step], width: int, height: int, advance: Callable[[], None]
 ) -> Iterator[Array]:
-    """The inputs slide from step to step where the model is at hand. Otherwise pictures dissolve."""
+    """Inputs slide from step to step where the model is at hand. Otherwise pictures dissolve."""
     last: tuple[Step, Array] | None = None
     for step in steps:
         picture = pixels(captioned(step.frame, step.caption), width, height)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from transect.errors import TransectError
 from transect.plugin.ensemble import Ensemble
@@ -18,6 +18,8 @@ class OwnModel(ABC):
     inputs: Sequence[str] | None = None
     """The names of the columns that it reads, if it knows them."""
     task: Literal["regression", "classification"] | None = None
+    classes: Sequence[Any] = ()
+    """A classifier's labels, of which the table may lack some."""
 
     @abstractmethod
     def bind(self, inputs: Sequence[Column], target: Column) -> Ensemble:

@@ -81,6 +81,7 @@ def explore(
             group=group,
             verbatim=own is not None,
             task=own.task if own else None,
+            classes=own.classes if own else (),
         )
         with progress.explaining_compiles():
             if own:

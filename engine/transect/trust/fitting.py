@@ -65,7 +65,15 @@ def fit_target(
     test: Rows | None = None,
 ) -> Fitted:
     """Bag `source`, which is anything with a model source's `fit`, on x (rows, inputs) and y."""
-    rows = Rows(x, y, np.arange(1, len(y) + 1) if lines is None else lines)
+    given = Rows(x, y, np.arange(1, len(y) + 1) if lines is None else lines)
+    # The reader leaves only wild values outside a column's span.
+    y = y.clip(target.low, target.high)
+    rows, notes = given._replace(y=y), []
+    if wild := int(np.count_nonzero(y != given.y)):
+        notes.append(
+            f"To fit and score the model, {wild:,} wild value{'s' * (wild > 1)} of {target.name} "
+            f"counted as the nearest within {target.format(target.low)} to {target.format(target.high)}."
+        )
     twins = twin_groups(x, y)
     units = twins if groups is None else join_groups(groups, twins)
     if units.max() < 2:
@@ -90,13 +98,12 @@ def fit_target(
         model = fit(slice(None), units, members, False)
         residuals = _truth(target, model.held_out.y) - model.held_out.predicted
         ordered = watch and series.persistence(residuals) > series.PERSISTENT
-    notes = []
     if twins.max() + 1 < len(y):
         notes.append(
             f"{len(y) - twins.max() - 1:,} rows repeat another, and were held out with it."
         )
     if not ordered:
-        return _assemble(inputs, target, rows, model.ensemble, model, test, seed, notes)
+        return _assemble(inputs, target, given, model.ensemble, model, test, seed, notes)
 
     blocks = time_blocks(units)
     model = fit(slice(None), blocks, members, True)
@@ -104,7 +111,7 @@ def fit_target(
     notes.append(
         f"The rows {why}, so {target.name} was fitted and tested in {blocks.max() + 1} blocks."
     )
-    fitted = _assemble(inputs, target, rows, model.ensemble, model, test, seed, notes)
+    fitted = _assemble(inputs, target, given, model.ensemble, model, test, seed, notes)
     split = len(y) * 3 // 4
     if len(np.unique(y[:split])) < 2 or time_blocks(units[:split]).max() < 2:
         return fitted

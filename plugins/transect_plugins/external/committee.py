@@ -38,6 +38,8 @@ class Committee(OwnModel):
         if len(tasks) > 1:
             raise TransectError(f"The list of {self.name} mixes regressors and classifiers.")
         self.task = tasks.pop() if tasks else None
+        labels = (caller.classes for caller in callers if caller.classes is not None)
+        self.classes = list(dict.fromkeys(label for some in labels for label in some))
         if all(caller.inputs for caller in callers):
             self.inputs = list(dict.fromkeys(n for caller in callers for n in caller.inputs or ()))
 

@@ -36,7 +36,8 @@ class Estimator(Caller):
             self.inputs = [str(name) for name in names]
         else:
             self.width = getattr(model, "n_features_in_", None)
-        self.classes = getattr(model, "classes_", None)
+        if hasattr(model, "classes_"):
+            self.classes = np.ravel(model.classes_).tolist()
         known = isinstance(model, base.BaseEstimator)
         if self.classes is not None or (known and base.is_classifier(model)):
             self.task = "classification"

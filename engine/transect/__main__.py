@@ -1,0 +1,6 @@
+"""`python -m transect`."""
+
+from transect.cli import main
+
+if __name__ == "__main__":
+    main()
