@@ -1,0 +1,55 @@
+"""What the benchmark scripts share: their arguments, their clocks and their tables."""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+TRANSECT = [sys.executable, "-m", "transect"]
+
+
+def run_parts(
+    about: str | None, parts: dict[str, Callable[[Path], None]], data: bool = True
+) -> None:
+    """Run the parts chosen with --only, each given the folder of --data."""
+    parser = argparse.ArgumentParser(description=about)
+    parser.add_argument("--data", type=Path, required=data, help="the tables' folder")
+    parser.add_argument("--only", choices=list(parts), nargs="+", default=list(parts))
+    given = parser.parse_args()
+    for name in given.only:
+        parts[name](given.data and given.data.resolve())
+
+
+def heading(*titles: str) -> None:
+    print()
+    line(*titles)
+    line(*["---"] * len(titles))
+
+
+def line(*cells: str | float) -> None:
+    print("|", " | ".join(c if isinstance(c, str) else f"{c:.5g}" for c in cells), "|", flush=True)
+
+
+def seconds(work: Callable[..., object], *args: object, repeats: int = 1) -> float:
+    """The median time of a call."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work(*args)
+        times.append(time.perf_counter() - start)
+    return sorted(times)[repeats // 2]
+
+
+def process(command: list, folder: Path | str, **environment: str) -> tuple[float, float]:
+    """The seconds and the peak gigabytes of a command. Memory is read as Linux gives it."""
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    child = subprocess.Popen(command, cwd=folder, env=os.environ | environment, **quiet)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    return time.perf_counter() - start, usage.ru_maxrss / 2**20
