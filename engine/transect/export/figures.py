@@ -10,6 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib import font_manager, transforms
 from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
@@ -57,6 +58,11 @@ ToPixels = Callable[[Array], Array]
 
 class Picture(Figure):
     """A matplotlib figure that shows itself in a notebook without pyplot."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        # Hinting changes the width of small text, which would then not be as it was measured.
+        with matplotlib.rc_context({"text.hinting": "no_hinting"}):
+            super().draw(renderer)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         buffer = io.BytesIO()

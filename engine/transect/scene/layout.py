@@ -45,6 +45,7 @@ def lay_out(
         return Sheet(
             width, height, pen.theme.background, (), (*heading, *_message(frame, body, pen))
         )
+    pen = pen._replace(names=_names(frame))
     bar = frame.bar and (frame.bar.axis, frame.bar.rgba.tobytes(), frame.bar_row)
     cells = tuple(map(_cell, frame.panels))
     skeleton = _skeleton(cells, frame.flow, frame.keys, frame.notes, bar, body, pen)
@@ -58,6 +59,11 @@ def lay_out(
             top = box.top - pen.line / 2 - 2
             words.append(text(title, box.left, top, pen.theme.ink, size, align="left", bold=True))
     return Sheet(width, height, pen.theme.background, tuple(plots), (*skeleton.chrome, *words))
+
+
+def _names(frame: Frame) -> tuple[str, ...]:
+    axes = {id(axis): axis for panel in frame.panels for axis in (panel.x, panel.y)}.values()
+    return tuple(sorted({name for axis in axes for name in (axis.label, *axis.levels)}))
 
 
 def _cell(panel: Panel) -> Cell:
@@ -84,7 +90,7 @@ def _heading(frame: Frame, page: Box, pen: Pen) -> tuple[list[Mark], float]:
         size = pen.size - 2
         count = len(pen.wrap(widest, page.width, size))
     step = round(size * 1.35)
-    count = min(count, max(2, int(page.height * 0.18 / step)))
+    count = min(count, max(3, int(page.height * 0.12 / step)))
     lines = pen.wrap(frame.subtitle, page.width, size)
     for i, line in enumerate(_at_most(lines, count, page.width, size, pen)):
         marks.append(
@@ -136,7 +142,7 @@ def _skeleton(
     strokes = [np.empty((0, 2))]
     rightmost = max(each.box.right for each in placed)
     for cell, each in zip(cells, placed, strict=True):
-        spare = (each.left + gap / 2 - 2, pen.size if each.box.right == rightmost else gap / 2 - 2)
+        spare = (each.left + gap / 2 - 4, pen.size if each.box.right == rightmost else gap / 2 - 4)
         for labels, ticks in (
             draw_x_ticks(each.x, each.box, spare, pen),
             draw_y(each.y, each.box, each.left, pen),

@@ -1,9 +1,10 @@
 """Fitting text into the room that there is."""
 
+import bisect
 import functools
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from transect.scene.colours import Theme
@@ -12,7 +13,7 @@ from transect.scene.marks import Text
 Measure = Callable[[str, float, bool], float]
 """(text, size, bold) -> width in logical pixels"""
 
-_ENDING = re.compile(r"(\d+|(?<=[ _.-])\w{1,2})$")
+_WORD = re.compile(r"\d[\d.]*|[^\W\d_]+")
 
 
 def estimate(text: str, size: float, bold: bool) -> float:
@@ -40,6 +41,8 @@ class Pen(NamedTuple):
     measure: Measure
     theme: Theme
     size: float
+    names: tuple[str, ...] = ()
+    """The names on the sheet, sorted. They must still differ when they are cut short."""
 
     @property
     def small(self) -> float:
@@ -54,17 +57,17 @@ class Pen(NamedTuple):
         return _width(self.measure, words, size or self.size, bold)
 
     def fit(self, words: str, room: float, size: float | None = None, bold: bool = False) -> str:
-        """The text, cut short if it is too wide. A number or letter that ends it is kept."""
+        """The text, cut short if it is too wide."""
         if self.width(words, size, bold) <= room:
             return words
         fits, too_many = 0, min(len(words), max(1, int(room)))
         while too_many - fits > 1:
             kept = (fits + too_many) // 2
-            if self.width(_shortened(words, kept), size, bold) <= room:
+            if self.width(shortened(words, kept, self.names), size, bold) <= room:
                 fits = kept
             else:
                 too_many = kept
-        return _shortened(words, fits) if fits else ""
+        return shortened(words, fits, self.names) if fits else ""
 
     def wrap(self, words: str, room: float, size: float | None = None) -> list[str]:
         """Lines that fit. Text with double spaces breaks at those first, as a list should."""
@@ -90,7 +93,24 @@ def _width(measure: Measure, words: str, size: float, bold: bool) -> float:
     return measure(words, size, bold) if words else 0.0
 
 
-def _shortened(words: str, kept: int) -> str:
-    ending = _ENDING.search(words[-8:])
-    tail = len(ending[0]) if ending and len(ending[0]) <= kept / 2 else 0
-    return words[: kept - tail].rstrip() + "…" + words[len(words) - tail :].lstrip()
+def shortened(name: str, kept: int, names: Sequence[str]) -> str:
+    """Some characters of a name, among them those that tell it from the other (sorted) names."""
+    if len(name) <= kept:
+        return name
+    place = bisect.bisect_left(names, name)
+    alike = [other for other in names[max(place - 1, 0) : place + 2] if other != name]
+    shared = max((_shared(name, other) for other in alike), default=0)
+    telling = next((word for word in _WORD.finditer(name) if word.end() > shared), None)
+    if not telling or not shared or telling.end() <= kept:
+        return name[:kept].rstrip() + "…"
+    start = max(telling.start(), shared + 1 - kept)
+    end = min(telling.end(), start + kept)
+    head = name[: min(kept - (end - start), start)].rstrip()
+    return head + "…" * (start > 0) + name[start:end] + "…" * (end < len(name) and not head)
+
+
+def _shared(name: str, other: str) -> int:
+    """How many characters begin both, short of a word that the other goes on with."""
+    count = next((i for i, a in enumerate(name) if other[i : i + 1] != a), len(name))
+    goes_on = other[count : count + 1].isalnum() and not name[count : count + 1].isalnum()
+    return max(count - goes_on, 0)

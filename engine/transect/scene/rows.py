@@ -67,11 +67,11 @@ class Rows:
 
     @functools.cached_property
     def home(self) -> Array:
-        """(inputs,): a real row in a crowded part of the table, with as few gaps as any."""
+        """(inputs,): a real row near the middle of the table, with as few gaps as any."""
         crowd = self._scaled[:, : min(self.pooled_training, 1_000)]
         gaps = np.isnan(self.x[: self.pooled_training]).sum(axis=1)
         candidates = np.flatnonzero(gaps == gaps.min())[:100]
-        near = max(1, crowd.shape[1] // 5)
+        near = max(1, crowd.shape[1] // 2)
         remoteness = [
             np.sqrt(np.sort(self._squares(crowd, self._scaled[:, [row]]).sum(axis=0))[:near]).sum()
             for row in candidates

@@ -47,7 +47,7 @@ class Scales:
         self._fitted = fitted
         self._probe = probe
         self.flush = [input_axis(column) for column in fitted.inputs]
-        self.roomy = [input_axis(column, 0.03) for column in fitted.inputs]
+        self.roomy = [input_axis(column, 0.02) for column in fitted.inputs]
 
     @functools.cached_property
     def bar(self) -> ColourBar:
@@ -67,7 +67,7 @@ class Scales:
         if self._fitted.classes:
             low, high = -0.04, CLASS_LANES[1] + 0.02
         else:
-            low, high = axis.at(-0.07), axis.at(1.05)
+            low, high = axis.at(-0.08), axis.at(1.08)
         return axis.replace(low=low, high=high, limits=(low, high), key="response")
 
     @functools.cached_property
@@ -81,6 +81,12 @@ class Scales:
         what = "probability" if target.levels else target.label
         label = f"highest − lowest member, {what}"
         return ColourBar(axis=Axis(low=0, high=high, label=label), rgba=ramp("magma"))
+
+    @functools.cached_property
+    def product(self) -> ColourBar:
+        """Up to the usual product of memberships on the rows, which is small for many members."""
+        usual = max(_quantiles(self._predicted[0].prod(axis=0).max(axis=1), [0.75]), default=1)
+        return ColourBar(axis=Axis(low=0, high=max(usual, 1e-30), label="product"), rgba=ramp())
 
     @functools.cached_property
     def _predicted(self) -> tuple[Array, Array]:

@@ -14,6 +14,7 @@ from transect.regions.results import Finding
 from transect.scene.colours import theme_for
 from transect.scene.frame import Axis, Frame, Key, Panel
 from transect.scene.layering import Layering
+from transect.scene.lettering import shortened
 from transect.scene.marks import Mark
 from transect.scene.scales import zoomed
 from transect.scene.slicer import Request, Sweep
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
 _COARSE_POINTS = 1_024
 _SPOTS_PER_FRAME = 3_000
 _SPOTS_PER_PANEL = 2_000
-_SPOTS_PER_SMALL_PANEL = 50
+_MOST_LETTERS = 400  # in all the inputs' names, past which the subtitle shortens them
+_SHORT_NAME = 16
 
 
 class Stage:
@@ -78,9 +80,9 @@ class Stage:
         findings, index = self.search.findings if self.search else (), self.state.finding
         return findings[index] if index is not None and 0 <= index < len(findings) else None
 
-    def axis(self, input: int) -> Axis:
-        """An input's axis, as far as the user zoomed it."""
-        return zoomed(self.scales.flush[input], self.state.zoom)
+    def axis(self, input: int, flush: bool = False) -> Axis:
+        """An input's axis as the user zoomed it. Unless `flush`, rows at its ends have room."""
+        return zoomed((self.scales.flush if flush else self.scales.roomy)[input], self.state.zoom)
 
     def cut(
         self, x: int, y: int | None = None, *, resolution: int = 256, at: Array | None = None
@@ -105,16 +107,11 @@ class Stage:
         if self.coarse:
             planes = sum(y is not None for _, y in axes)
             resolution = min(resolution, max(8, int((_COARSE_POINTS / max(planes, 1)) ** 0.5)))
-        share = max(_SPOTS_PER_FRAME // max(len(axes), 1), _SPOTS_PER_SMALL_PANEL)
+        share = max((_SPOTS_PER_FRAME // 3 if small else _SPOTS_PER_FRAME) // max(len(axes), 1), 16)
         self._spots_per_panel = min(self._spots_per_panel, share)
-        zoom = self.state.zoom
-        flush = functools.cache(self.axis)
-        shown = [
-            (zoomed(self.scales.roomy[x], zoom), zoomed(self.scales.response, zoom))
-            if y is None
-            else (flush(x), flush(y))
-            for x, y in axes
-        ]
+        axis = functools.cache(lambda i: self.axis(i, small))
+        response = zoomed(self.scales.response, self.state.zoom)
+        shown = [(axis(x), response if y is None else axis(y)) for x, y in axes]
         requests = [
             Request.through(point, *self._sweeps(pair, spans, resolution))
             for pair, spans in zip(axes, shown, strict=True)
@@ -149,8 +146,7 @@ class Stage:
             self._squares[point] = self.rows.squares_from(np.array(point))
         axes = tuple(self._index[column.name] for column in (cut.x_input, cut.y_input) if column)
         self._sampled = self.rows.pooled_training < self.rows.training
-        most = _SPOTS_PER_SMALL_PANEL if cut.small else self._spots_per_panel
-        return self.rows.spots(cut, axes, self._squares[point], most)
+        return self.rows.spots(cut, axes, self._squares[point], self._spots_per_panel)
 
     def panel(
         self, cut: Slice, *, under: Sequence[Mark] = (), over: Sequence[Mark] = (), **fields: Any
@@ -200,9 +196,11 @@ class Stage:
         """A subtitle that gives the value of every input but the `free` ones."""
         point = self.at if at is None else at
         order = self.ranked if len(self.inputs) > 12 else range(len(self.inputs))
-        values = [
-            f"{self.inputs[i].name} = {self.reading(i, point[i])}" for i in order if i not in free
-        ]
+        names = list(self._index)
+        if sum(map(len, names)) > _MOST_LETTERS:
+            ordered = sorted(names)
+            names = [shortened(name, _SHORT_NAME, ordered) for name in names]
+        values = [f"{names[i]} = {self.reading(i, point[i])}" for i in order if i not in free]
         return "With " + ",  ".join(values) if values else ""
 
     def reading(self, input: int, value: float) -> str:

@@ -21,19 +21,22 @@ def draw_classes(cut: Slice) -> Drawing:
             for i in range(len(cut.classes))
         ]
         return Drawing(marks=tuple(curves), keys=keys)
-    colours = overlaid(cut.members) if cut.shows == "overlay" else blended(cut.values)
+    if cut.shows == "overlay":
+        colours = overlaid(cut.members)
+    else:
+        colours = blended(cut.values, cut.bar.axis.high)
     return Drawing(marks=(cut.image(colours),), keys=keys)
 
 
-def blended(memberships: Array) -> Array:
-    """(..., 4) uint8 for memberships (..., classes): the leading class's hue and membership."""
+def blended(memberships: Array, full: float) -> Array:
+    """(..., 4) uint8 for memberships (..., classes): the leading class's hue, deepest at `full`."""
     memberships = _sound(memberships)
     leading = _largest(memberships)
     # The eighth power mixes hues only along a border, where it smooths the pixels.
     weights = memberships / np.maximum(leading, 1e-30)[..., None]
     for _ in range(3):
         weights *= weights
-    return _coloured(weights, leading * _FULL)
+    return _coloured(weights, np.minimum(leading / full, 1) * _FULL)
 
 
 def overlaid(members: Array) -> Array:

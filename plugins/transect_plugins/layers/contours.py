@@ -64,8 +64,9 @@ def _label(cut: Slice, line: Array, words: str, ink: str, others: list[Text]) ->
     for other in others:
         taken = ((other.x, other.y) - origin) / spans
         room = np.fmin(room, np.abs(places - taken).max(axis=1))
-    cells = (np.nan_to_num(places[:, ::-1]) * cut.on_data.shape).astype(int)
-    on_data = cut.on_data[tuple(cells.clip(0, np.subtract(cut.on_data.shape, 1)).T)]
+    assert cut.y is not None
+    columns, rows = map(np.searchsorted, (cut.x[:-1], cut.y[:-1]), line[::stride].T)
+    on_data = cut.on_data[rows, columns]
     half = _LABEL * (len(words) * 0.8 + 0.8, 1)
     roomy = room > 0.03 + 2 * half[0]
     best = int(np.argmax(roomy * (1 + on_data + room)))

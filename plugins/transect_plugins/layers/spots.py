@@ -19,7 +19,7 @@ def draw_spots(spots: Spots, options: NearRows) -> Drawing:
     falloff = options.falloff or spots.reach * 0.75
     near = spots.distance <= reach
     nearness = falloff / (falloff + spots.distance)
-    full = options.size * (0.45 if cut.small else 0.75 if cut.y is None else 1)
+    full = options.size * (0.4 if cut.small else 0.68 if cut.y is None else 1)
     roominess = (_CROWD / max(np.count_nonzero(near), 1)) ** 0.25
     full *= max(0.55, min(roominess, 1 if cut.small or cut.y is None else 1.25))
     sizes = np.rint(4 * full * nearness) / 4
@@ -51,13 +51,13 @@ def _looks(spots: Spots, nearness: Array) -> tuple[Array, list[tuple[str | None,
         return spots.colours, [(edge, True)]
     if cut.y is None:
         colours = np.repeat(rgba(ink)[None], len(nearness), axis=0)
-        colours[:, 3] = 170 * nearness**2
+        colours[:, 3] = 135 * nearness**2
         return colours, [(None, True)]
     if cut.shows == "disagreement":
         return np.repeat(rgba("#ffffff")[None], len(nearness), axis=0), [(_DARK_EDGE, True)]
     colours = spots.colours
     if cut.small:
-        return colours, [("#ffffff99", True)]
+        return colours, [("#ffffff70", True)]
     # Where the model is right, a spot has the colour of its ground, and only its edge shows.
     light = is_light(colours)
     return colours, [("#ffffffdd", ~light), (_DARK_EDGE, light)]

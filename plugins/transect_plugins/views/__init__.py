@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
@@ -55,7 +55,7 @@ class Plane(Planes):
     """The response over two inputs, with the others held."""
 
     name = "slice"
-    axes: ClassVar[int] = 2
+    axes = 2
 
     resolution: int = Field(256, ge=2, le=1024, description="Samples along each axis.")
 
@@ -94,7 +94,7 @@ class SearchProgress(View):
     """The region search along one input: its progress, population, landscape and diversity."""
 
     name = "search"
-    axes: ClassVar[int] = 1
+    axes = 1
 
     generation: int | None = _shown(None, "Counted from 0. By default, the latest.", ge=0)
     response: str | None = _shown(None, "The class searched for. By default, the fittest.", "class")

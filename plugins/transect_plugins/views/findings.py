@@ -18,7 +18,7 @@ from transect.scene import (
     translucent,
 )
 
-_LANES = 3
+_MOST = 4
 _LANE = 0.03  # of a panel's height
 
 
@@ -40,15 +40,19 @@ def caption(stage: Stage) -> list[str]:
     return [stage.finding.text] if stage.finding else []
 
 
-def mark_findings(stage: Stage, cut: Slice, input: int) -> Marked:
-    """A bar at the foot of a profile for each finding, and a band where the profile is its own."""
+def mark_findings(stage: Stage, cut: Slice, input: int, alone: bool) -> Marked:
+    """A bar at the foot of a profile for each finding, and a band where the profile is its own.
+
+    `alone` leaves out all but the chosen finding.
+    """
     findings = stage.search.findings if stage.search else ()
     own = [(i, finding) for i, finding in enumerate(findings) if finding.input == input]
     own.sort(key=lambda pair: pair[0] != stage.state.finding)
-    own = sorted(own[:_LANES], key=lambda pair: pair[0])
+    own = sorted(own[: 1 if alone else _MOST], key=lambda pair: pair[0])
+    lanes = _lanes([finding for _, finding in own])
     colour, axis = stage.theme.highlight, cut.y_axis
     under, over, areas = [], [], []
-    for lane, (index, finding) in enumerate(own):
+    for lane, (index, finding) in zip(lanes, own, strict=True):
         left, right = _ends(stage, finding)
         here = lies_on(stage, finding, (input,))
         if here and (index == stage.state.finding or not under):
@@ -81,6 +85,17 @@ def mark_chosen(stage: Stage, x: int, y: int) -> list[Mark]:
         Line(xy=xy, colour=stage.theme.ink, width=5.5),
         Line(xy=xy, colour=stage.theme.highlight, width=3.5),
     ]
+
+
+def _lanes(findings: list[Finding]) -> list[int]:
+    """For each, the lowest lane in which it overlaps no earlier one."""
+    spans = [sorted((finding.low, finding.high)) for finding in findings]
+    lanes: list[int] = []
+    for low, high in spans:
+        earlier = zip(lanes, spans, strict=False)
+        taken = {lane for lane, (start, end) in earlier if start <= high and low <= end}
+        lanes.append(min(set(range(len(spans))) - taken))
+    return lanes
 
 
 def _ends(stage: Stage, finding: Finding) -> tuple[Array, Array]:

@@ -17,6 +17,7 @@ from transect.scene import (
     Stage,
     describe,
     diversity,
+    is_light,
     landscape,
     ramp,
     rectangles,
@@ -116,7 +117,8 @@ def diversity_panel(stage: Stage, history: History, generation: int, scale: Axis
     count = max(len(fitness), 1)
     step = -(-count // _LARGEST_MATRIX)
     farthest = _farthest(stage, history)
-    shades = ColourBar(axis=Axis(low=0, high=farthest), rgba=ramp("grey"))
+    greys = ramp("grey")[0 if is_light(stage.theme.background) else 80 :]
+    shades = ColourBar(axis=Axis(low=0, high=farthest), rgba=greys)
     ranks, gap = np.arange(0, len(fitness), step) + 0.5, count * 0.015
     depths = (fitness[::step] - scale.low) / scale.span * count * _EDGE
     ends = np.minimum(ranks + step, count + 0.5)

@@ -23,8 +23,8 @@ def draw_matrix(stage: Stage, options: Matrix) -> Frame:
         resolution = min(resolution, max(_DRAFT_SAMPLES, 256 // count))
     cells = [(row, column) for row in range(count) for column in range(row)]
     pairs = [(shown[column], shown[row]) for row, column in cells]
-    planes = showing(stage, stage.cuts(pairs, resolution=resolution, small=count > 4), options)
-    profiles = stage.cuts([(i, None) for i in shown], resolution=_PROFILE_SAMPLES, small=count > 4)
+    planes = showing(stage, stage.cuts(pairs, resolution=resolution, small=count > 2), options)
+    profiles = stage.cuts([(i, None) for i in shown], resolution=_PROFILE_SAMPLES, small=count > 2)
     if options.mirror:
         cells += [(column, row) for row, column in cells]
         planes += [cut.transposed() for cut in planes]
@@ -52,7 +52,9 @@ def _plane(
     x, y = shown[column], shown[row]
     return stage.panel(
         cut,
-        over=[cursor_mark(stage, stage.at[x], stage.at[y], 4.5)] if cursor else [],
+        over=[cursor_mark(stage, stage.at[x], stage.at[y], 4 if cut.small else 7)]
+        if cursor
+        else [],
         row=row,
         column=column,
         x=cut.x_axis if row == len(shown) - 1 else _bare(cut.x_axis),
@@ -64,15 +66,13 @@ def _plane(
 
 
 def _profile(stage: Stage, cut: Slice, place: int, shown: list[int]) -> Panel:
-    """It takes the x axis of the planes in its column, so that the ticks below hold for it too."""
     value, up = stage.at[shown[place]], cut.y_axis
-    across = stage.axis(shown[place])
     return stage.panel(
         cut,
         over=[Line(xy=segments(value, up.low, value, up.high), colour=stage.theme.cursor)],
         row=place,
         column=place,
-        x=across if place == len(shown) - 1 else _bare(across),
+        x=cut.x_axis if place == len(shown) - 1 else _bare(cut.x_axis),
         y=up if place == 0 else _bare(up),
         drag=Drag(x=cut.x_input.name),
     )

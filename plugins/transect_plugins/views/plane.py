@@ -19,7 +19,14 @@ def draw_plane(stage: Stage, options: Plane) -> Frame:
     if stage.finding:
         keys.append(Key(label="finding", colour=stage.theme.highlight, glyph="line"))
     return stage.frame(
-        [stage.panel(cut, over=[*chosen, *cursor], drag=Drag(x=x.name, y=y.name))],
+        [
+            stage.panel(
+                cut,
+                over=[*chosen, *cursor],
+                drag=Drag(x=x.name, y=y.name),
+                border=bool(cut.classes),
+            )
+        ],
         title=f"{subject(stage, options)} over {x.name} and {y.name}",
         subtitle=stage.held([stage.x, stage.y]),
         keys=keys,

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from transect.plugin import Array
 from transect.scene import (
     Drag,
     Frame,
@@ -24,10 +25,9 @@ from .findings import Marked, caption, mark_findings
 def draw_profiles(stage: Stage, options: Profiles) -> Frame:
     shown = _page(stage, options)
     cuts = stage.cuts([(i, None) for i in shown], resolution=options.resolution)
-    prediction = predicted(stage)
+    prediction = _predicted(stage)
     panels = [
-        profile_panel(stage, cut, i, prediction, options.findings)
-        for i, cut in zip(shown, cuts, strict=True)
+        _panel(stage, cut, i, prediction, options) for i, cut in zip(shown, cuts, strict=True)
     ]
     notes = []
     if 1 < len(shown) < len(stage.inputs):
@@ -36,18 +36,19 @@ def draw_profiles(stage: Stage, options: Profiles) -> Frame:
     return stage.frame(
         panels,
         flow=True,
-        title=headline(stage, prediction),
+        title=_headline(stage, prediction),
         subtitle=stage.held(shown),
-        keys=profile_keys(stage, panels),
-        notes=[*(caption(stage) if options.caption else []), *notes, *caveats(stage)],
+        keys=_keys(stage, panels),
+        notes=[*(caption(stage) if options.caption else []), *notes, *_caveats(stage)],
     )
 
 
-def profile_panel(
-    stage: Stage, cut: Slice, input: int, prediction: dict[str, np.ndarray], findings: bool = True
+def _panel(
+    stage: Stage, cut: Slice, input: int, prediction: dict[str, Array], options: Profiles
 ) -> Panel:
     """A profile with the cursor, which a drag moves."""
-    marked = mark_findings(stage, cut, input) if findings else Marked()
+    alone = options.panels == 1 and stage.finding is not None
+    marked = mark_findings(stage, cut, input, alone) if options.findings else Marked()
     value, axis, theme = stage.at[input], cut.y_axis, stage.theme
     cursor: list[Mark] = [
         Line(xy=segments(value, axis.low, value, axis.high), colour=theme.cursor, dashed=True)
@@ -66,19 +67,19 @@ def profile_panel(
     )
 
 
-def profile_keys(stage: Stage, panels: list[Panel]) -> list[Key]:
+def _keys(stage: Stage, panels: list[Panel]) -> list[Key]:
     keys = [Key(label="current value", colour=stage.theme.cursor, glyph="dashed")]
     if any(panel.areas for panel in panels):
         keys.append(Key(label="finding", colour=stage.theme.highlight))
     return keys
 
 
-def predicted(stage: Stage) -> dict[str, np.ndarray]:
+def _predicted(stage: Stage) -> dict[str, Array]:
     """The model's answer where the inputs stand."""
     return stage.fitted.predict(stage.at[None])
 
 
-def headline(stage: Stage, prediction: dict[str, np.ndarray]) -> str:
+def _headline(stage: Stage, prediction: dict[str, Array]) -> str:
     """That answer in words."""
     target, mean = stage.target, prediction["mean"][0]
     if not np.isfinite(mean).all():
@@ -93,7 +94,7 @@ def headline(stage: Stage, prediction: dict[str, np.ndarray]) -> str:
     return f"{target.name}: {words}" + ("" if prediction["on_data"][0] else ", no data near")
 
 
-def caveats(stage: Stage) -> list[str]:
+def _caveats(stage: Stage) -> list[str]:
     """What a profile lacks, and why."""
     notes = []
     if stage.fitted.ensemble.size < 2:

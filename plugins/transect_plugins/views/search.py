@@ -58,7 +58,9 @@ def draw_search(stage: Stage, options: SearchProgress) -> Frame:
     if options.diversity:
         panels.append(diversity_panel(stage, history, now, scale))
         notes.append("Diversity: a darker cell is a pair farther apart, and bars are fitness.")
-    if options.landscape:
+    if options.landscape and column.kind == "nominal":
+        notes.append("Levels have no order, so there is no landscape of intervals.")
+    elif options.landscape:
         more, bar = landscape_panels(stage, search, history, best, scale, options)
         panels += more
     if not panels:

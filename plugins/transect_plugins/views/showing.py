@@ -10,7 +10,7 @@ _CLASS_COLOURS = {
     "mean": "Colour is the likeliest class, deeper where it is more probable.",
     "member": "Colour is the member's likeliest class, deeper where it is more probable.",
     "overlay": "Each member tints its likeliest class, so colour is deepest where most agree.",
-    "product": "Memberships are multiplied, so colour stays only where every member agrees.",
+    "product": "Colour stays only where all members agree.",
 }
 
 
@@ -21,7 +21,10 @@ def choose(stage: Stage, options: Planes) -> tuple[str, list[str]]:
     if options.show == "product" and not stage.target.levels:
         return "mean", ["A product needs classes, so the mean is shown."]
     meaning = _CLASS_COLOURS.get(options.show) if stage.target.levels else None
-    return options.show, [meaning] if meaning else []
+    notes = [meaning] if meaning else []
+    if options.show == "product":
+        notes.append(f"It is full at a product of {stage.scales.product.axis.high:.2g}.")
+    return options.show, notes
 
 
 def subject(stage: Stage, options: Planes) -> str:
@@ -42,6 +45,8 @@ def showing(stage: Stage, cuts: list[Slice], options: Planes) -> list[Slice]:
     member = min(options.member, stage.fitted.ensemble.size) - 1
     if shows == "disagreement":
         bar = stage.scales.disagreement
+    elif shows == "product":
+        bar = stage.scales.product
     else:
         bar = ColourBar(axis=stage.scales.bar.axis, rgba=ramp(options.colours))
     cuts = [cut.replace(shows=shows, member=member, bar=bar) for cut in cuts]

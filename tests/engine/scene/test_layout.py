@@ -137,3 +137,13 @@ def test_any_valid_frame_can_be_laid_out_at_any_size(x, y, words, width, height,
     plots = lay_out(frame, width, height).plots
     assert len(plots) == 2
     assert all(plot.box.width > 0 and plot.box.height > 0 for plot in plots)
+
+
+@pytest.mark.parametrize("pattern", ["absorbance at wavelength {} nm", "{} bearing temperature"])
+def test_names_that_are_cut_short_still_differ(pattern):
+    parts = [850, 852, 855, "inner", "inlet", "outer", 9, 90, 900, "upper", "lower", "left"]
+    scene = scene_of(cube(100, [pattern.format(p) for p in parts]))
+    sheet = lay_out(scene.frame(scene.start("matrix"), coarse=True), 800, 600, measure=measure)
+    foot = max(plot.box.bottom for plot in sheet.plots)
+    labels = [t.text for t in of_type(sheet.chrome, "text") if "…" in t.text and t.y > foot]
+    assert len(set(labels)) == 12

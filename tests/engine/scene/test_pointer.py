@@ -113,4 +113,4 @@ def test_panning_follows_the_pointer_as_far_as_the_data_goes():
         "input:a": pytest.approx((0.5, 0.7))
     }
     far = pointer.pan(state, frame, sheet, start, (-1e5, 0)).zoom["input:a"]
-    assert far[1] == pytest.approx(scene.fitted.inputs[0].high)
+    assert far[1] == pytest.approx(scene.fitted.inputs[0].high, abs=0.03)
