@@ -12,7 +12,7 @@ from transect.viewer.explorer.document import Document
 
 Detail = Literal["coarse", "draft", "whole"]
 _QUICK_SECONDS = 0.08
-_SLOW_SECONDS = 0.15
+_SLOW_SECONDS = 0.4
 _REST_MILLISECONDS = 120
 
 

@@ -79,7 +79,12 @@ def _kind(mark: Any) -> object:
 
 def _to_pixels(xy: Array, placed: Array) -> Array:
     """Places (points, 2) under their placements (points, 8)."""
-    return np.clip((xy - placed[:, :2]) * placed[:, 2:4] + placed[:, 4:6], -_FAR, _FAR)
+    place = (xy - placed[:, :2]) * placed[:, 2:4] + placed[:, 4:6]
+    if (np.abs(place) > _FAR).any():
+        # Drawn in along its own direction, so that a line to a wild value keeps its slope.
+        with np.errstate(invalid="ignore"):
+            place /= np.maximum(np.abs(place).max(axis=1, keepdims=True) / _FAR, 1)
+    return place
 
 
 def _vertices(shape: tuple[int, ...], **fields: Any) -> Array:

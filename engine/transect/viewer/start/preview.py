@@ -126,7 +126,7 @@ class Preview(QWidget):
         self._summarise()
 
     def _ask_about(self, error: Exception) -> None:
-        """Offer the ways to settle an ambiguity as buttons, in place of the command line's flags."""
+        """Offer the ways to settle an ambiguity as buttons, in place of its flags."""
         if not (isinstance(error, AmbiguousError) and error.choices):
             self.problem.say(explained(error))
             return
