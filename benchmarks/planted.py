@@ -21,6 +21,7 @@ KINDS = {
     "rugged": "uniform rows; members differ by waves in every input",
     "clustered": "rows in loose clusters near the bumps; narrow bumps",
     "skewed": "uniform rows; bumps stretched along turned axes",
+    "deceptive": "as rugged, but the mean waves too, so false peaks lie all round the bumps",
 }
 BUMPS, ROWS = 5, 1000
 
@@ -47,7 +48,7 @@ class Planted(Ensemble):
         self.starts = rng.permutation(np.linspace(0, 1, BUMPS)) * (1 - self.lengths)
         self.slopes = rng.uniform(0.5, 1, BUMPS) * rng.choice([-1, 1], BUMPS)
         self.offsets = rng.normal(0, 0.2, (self.size, 1))
-        self.waves = rng.normal(0, 3, (self.size, inputs)) * (kind == "rugged")
+        self.waves = rng.normal(0, 3, (self.size, inputs)) * (kind in ("rugged", "deceptive"))
         self.phases = rng.uniform(0, 2 * np.pi, (self.size, 1))
 
     def rows(self, rng: np.random.Generator) -> np.ndarray:
@@ -63,7 +64,9 @@ class Planted(Ensemble):
         inside = np.exp(-(away**2).sum(2).T / (2 * self.width**2))
         ramps = np.clip((points[:, :1] - self.starts) / self.lengths, 0, 1) * self.slopes
         strays = self.offsets + 0.2 * np.sin(self.waves @ points.T + self.phases)
-        members = (inside * ramps).sum(1) + (1 - inside.max(1)) * (strays - strays.mean(0))
+        if self.kind != "deceptive":
+            strays -= strays.mean(0)
+        members = (inside * ramps).sum(1) + (1 - inside.max(1)) * strays
         return Prediction(members[..., None], members.mean(0)[:, None])
 
     def found(self, ats: np.ndarray) -> int:

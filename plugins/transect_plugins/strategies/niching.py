@@ -20,6 +20,7 @@ MOST_MUTATED = 48  # genes in one generation
 CHILDREN = 5
 CLIMB = 4  # a niche begins only if the budget holds this many generations for it
 STALL = 0.005  # a smaller relative gain counts as none
+LAGGING = 0.05  # of the best fitness
 LARGEST_STEP = 0.3
 
 
@@ -70,6 +71,9 @@ def evolve_niches(
         moved = problem.distance(heads.genes * counted, before.genes * counted) / reach
         steps = np.clip(moved / 2, steps / 3, np.minimum(1.5 * steps, LARGEST_STEP))
         gained = heads.fitness > before.fitness + STALL * np.abs(before.fitness)
+        # One that lags far behind the best must gain fast, or it is only on a ripple.
+        best = peaks.join(heads).fitness.max()
+        gained &= (best <= 0) | (heads.fitness > np.minimum(LAGGING * best, 2 * before.fitness))
         stalls = np.where(gained, 0, stalls + 1)
 
         known = peaks.join(heads)
