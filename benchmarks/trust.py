@@ -51,7 +51,7 @@ def coverage(folder: Path) -> None:
 
 
 def series(_: Path) -> None:
-    """Four inputs and the noise are AR(1). The session gets 1,000 rows, and the next 1,000 test it."""
+    """Inputs and noise are AR(1). The session gets 1,000 rows, and the next 1,000 test it."""
     heading("series", "noticed", "future RMSE / claimed (target: at most 1.15)", "coverage, %")
     for memory in (0.0, 0.9, 0.99):
         noticed, ratios, shares = 0, [], []

@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import numpy as np
 from pydantic import model_validator
 
 from transect.plugin.ensemble import Stored
@@ -77,6 +78,8 @@ class Contents(Record):
         targets = {analysis.target: analysis for analysis in self.analyses}
         if inputs < 1 or not targets or self.table.names[inputs:] != list(targets):
             raise ValueError("the targets are not the table's last columns")
+        if not np.isfinite(self.table.values[:, inputs:]).any(axis=0).all():
+            raise ValueError("a target has no values")
         for analysis, column in zip(self.analyses, self.table.columns[inputs:], strict=True):
             _check_analysis(analysis, inputs, len(column.levels) or 1)
         for step in self.steps:

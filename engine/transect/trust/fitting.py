@@ -70,9 +70,10 @@ def fit_target(
     y = y.clip(target.low, target.high)
     rows, notes = given._replace(y=y), []
     if wild := int(np.count_nonzero(y != given.y)):
+        span = f"{target.format(target.low)} to {target.format(target.high)}"
         notes.append(
             f"To fit and score the model, {wild:,} wild value{'s' * (wild > 1)} of {target.name} "
-            f"counted as the nearest within {target.format(target.low)} to {target.format(target.high)}."
+            f"counted as the nearest within {span}."
         )
     twins = twin_groups(x, y)
     units = twins if groups is None else join_groups(groups, twins)
