@@ -117,7 +117,7 @@ class Bagged(Ensemble, Generic[M]):
         return [each / formula.total(weights) for each in weights]
 
     def store(self) -> Stored:
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for i, member in enumerate(self.members):
             for name, value in member:
                 key = f"{i}.{name}"

@@ -24,6 +24,8 @@ class Selecting:
     """The columns to predict, which are then never inputs. Empty where any column may be both."""
     held_out: Array
     """(rows,) bool: rows that the search must not see, to judge what it finds."""
+    groups: Array
+    """(rows,): labels from 0, equal for identical rows and within one of the user's groups."""
     order: Literal["auto", "rows", "none"]
     """Whether the rows are a series. With "auto", the selector is to notice."""
     threshold: float

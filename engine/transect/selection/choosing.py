@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def auto_inputs(
     runner: Runner,
     registry: Registry,
     *,
-    order: str | None = None,
+    order: Literal["auto", "rows", "none"] = "auto",
     groups: Array | None = None,
 ) -> list[str]:
     """The inputs of the dominant sets for one target or several, in the table's order.

@@ -1,9 +1,7 @@
-"""From a table to its dominant sets, and to the inputs that they suggest."""
+"""From a table to its dominant sets."""
 
 import dataclasses
 from typing import Any
-
-import numpy as np
 
 from transect.errors import TransectError
 from transect.examples import locate
@@ -11,18 +9,15 @@ from transect.plugin.components import Component, FeatureSelector, ModelSource
 from transect.plugin.registry import Registry, installed
 from transect.plugin.selection import STRONG
 from transect.progress import Progress
-from transect.records import Array
 from transect.selection.folding import NEAR_COPY, fold
 from transect.selection.results import Selection
 from transect.selection.rows import prepare
 from transect.selection.rules import with_rules
-from transect.table.columns import Table
-from transect.table.reading import Reading, read_table
-from transect.table.roles import Names
+from transect.table.reading import Reading
+from transect.table.roles import Names, read_survey
 from transect.table.words import counted
 from transect.tasks import Runner, stopped_by
 
-ORDERS = (None, "auto", "rows", "none")
 RULES_SHOWN = 10
 
 
@@ -60,13 +55,11 @@ def select(
     selector = registry.make(FeatureSelector, method, options.get(method))
     few_rules = {"rules": RULES_SHOWN} | options.get("fuzzy", {})
     source = registry.make(ModelSource, "fuzzy", few_rules) if rules else None
-    if not isinstance(table, Table):
-        keep = [*_names(outputs), *_names(None if order in ORDERS else order), *_names(group)]
-        table = read_table(locate(table), Reading.given(**reading), exclude=exclude, keep=keep)
-        exclude = None
-    table, named, groups = _arrange(table, outputs, exclude, order, group)
+    roles = {"outputs": outputs, "exclude": exclude, "order": order, "group": group}
+    study = read_survey(locate(table), Reading.given(**reading), **roles)
+    table, named = study.table, tuple(map(study.table.index, study.targets))
     with Runner(jobs, progress, scheduler) as runner, progress.explaining_compiles():
-        selecting, notes = prepare(table, named, groups, order, threshold, seed, runner)
+        selecting, notes = prepare(table, named, study.groups, study.order, threshold, seed, runner)
         with stopped_by(progress.cancelled):
             found = selector.select(selecting)
         sets = fold(selecting.table, found.sets, bool(named))
@@ -80,46 +73,3 @@ def select(
     notes = [*table.notes, *notes, *found.notes]
     selection = Selection(table, sets, method, threshold, tuple(notes), found.progress)
     return selection if sets else dataclasses.replace(selection, notes=(selection.verdict, *notes))
-
-
-def _names(names: Names) -> list[Any]:
-    """A name that holds a comma must come in a list."""
-    if isinstance(names, str):
-        return [name for name in names.split(",") if name.strip()]
-    return [] if names is None else list(names) if np.iterable(names) else [names]
-
-
-def _arrange(
-    table: Table, outputs: Names, exclude: Names, order: str | None, group: str | None
-) -> tuple[Table, tuple[int, ...], Array | None]:
-    """The columns to search with their rows in order, the outputs' places, and the rows' groups."""
-
-    def find(names: Names) -> list[int]:
-        return list(dict.fromkeys(table.index(str(name)) for name in _names(names)))
-
-    by, batch = find(None if order in ORDERS else order), find(group)
-    named, unused = find(outputs), {*find(exclude), *by, *batch}
-    if both := unused.intersection(named):
-        raise TransectError(
-            f"'{table.names[min(both)]}' is an output, and is also named by --exclude, --order or "
-            "--group. Give it one role."
-        )
-    used = [i for i in range(len(table.columns)) if i not in unused]
-    rows = np.arange(len(table.values))
-    if by:
-        if any(table.columns[i].kind == "nominal" for i in by):
-            raise TransectError(
-                f"'{order}' holds categories, which give the rows no order. Use --group for rows "
-                "that go together."
-            )
-        rows = np.lexsort(table.values[:, by[::-1]].T)
-    groups = None
-    if batch:
-        groups = np.unique(table.values[np.ix_(rows, batch)], axis=0, return_inverse=True)[1]
-    if unused:
-        table = table.replace(
-            columns=tuple(table.columns[i] for i in used),
-            values=table.values[np.ix_(rows, used)],
-            lines=table.lines[rows],
-        )
-    return table, tuple(used.index(i) for i in named), groups

@@ -90,7 +90,7 @@ class Selection:
         return Table(
             name=self.table.name,
             columns=tuple(self.table.columns[i] for i in used),
-            values=self.table.values[np.ix_(rows, used)],
+            values=self.table.values[rows[:, None], used],
             lines=self.table.lines[rows],
         )
 

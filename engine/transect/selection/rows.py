@@ -1,6 +1,6 @@
 """Which rows a selector is given, and which of those it must not search."""
 
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def prepare(
     table: Table,
     outputs: tuple[int, ...],
     groups: Array | None,
-    order: str | None,
+    order: Literal["auto", "rows", "none"],
     threshold: float,
     seed: int,
     runner: Runner,
@@ -45,14 +45,15 @@ def prepare(
     if len(kept) < len(rows):
         notes.append(f"The sets come from an even sample of {len(kept):,} of {len(rows):,} rows.")
     table = table.replace(values=table.values[kept], lines=table.lines[kept])
-    held_out = hold_out(table.values, None if groups is None else groups[kept], rng)
+    twins = twin_groups(table.values)
+    groups = twins if groups is None else join_groups(groups[kept], twins)
+    held_out = hold_out(groups, rng)
     if min(held_out.sum(), (~held_out).sum()) < FEWEST_ROWS // 4:
         raise TransectError(
             "The rows fall into too few groups to hold some out. Give more groups, or more "
             "distinct rows."
         )
-    series: Any = "auto" if order in (None, "auto") else "none" if order == "none" else "rows"
-    return Selecting(table, outputs, held_out, series, threshold, seed, runner), notes
+    return Selecting(table, outputs, held_out, groups, order, threshold, seed, runner), notes
 
 
 def thinned(rows: int, columns: int, rng: np.random.Generator) -> Array:
@@ -65,15 +66,12 @@ def thinned(rows: int, columns: int, rng: np.random.Generator) -> Array:
     return rng.integers(edges[:-1], edges[1:])
 
 
-def hold_out(values: Array, groups: Array | None, rng: np.random.Generator) -> Array:
-    """(rows,) bool: about a third of values (rows, columns).
+def hold_out(groups: Array, rng: np.random.Generator) -> Array:
+    """(rows,) bool: about a third of the rows, in whole groups (rows,).
 
     The table is cut into blocks, and one of each three in a row is held out. So neighbours in a
-    series mostly stay together, and a sorted table is still sampled from end to end. A group stays
-    together, as do identical rows.
+    series mostly stay together, and a sorted table is still sampled from end to end.
     """
-    twins = twin_groups(values)
-    groups = twins if groups is None else join_groups(groups, twins)
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)
     blocks = min(BLOCKS, len(first))
     block = np.argsort(np.argsort(first))[group] * blocks // len(first)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import chdtrc
 
-from transect.plugin import Array, FeatureSet, Selecting, twin_groups
+from transect.plugin import Array, FeatureSet, Selecting
 from transect_plugins.dominant.correlation import TINY, Moments, correlations, unexplained
 from transect_plugins.dominant.features import Features
 
@@ -23,8 +23,7 @@ class Trial:
 
     def __init__(self, features: Features, selecting: Selecting) -> None:
         self.features, self.held_out, self.order = features, selecting.held_out, selecting.order
-        self.distinct = (twin_groups(selecting.table.values).max() + 1) / len(self.held_out)
-        """The share of the rows that are no copy of another."""
+        self.groups = selecting.groups
         self.classes = [
             each
             for each in np.flatnonzero(features.in_order).tolist()
@@ -57,7 +56,7 @@ class Trial:
         kept = list(inputs)
         while kept:
             values, starts = self.features.take([*kept, output])
-            test = _Test(values[self.held_out], starts, self.distinct)
+            test = _Test(values[self.held_out], starts, _independent(values, starts, self.groups))
             chances = [test.chance([i]) for i in range(len(kept))]
             if max(chances) <= significance:
                 return kept if test.chance(range(len(kept))) <= FALSE_ALARM / tested else []
@@ -163,6 +162,18 @@ def _held_out_r(values: Array, inputs: int, held_out: Array) -> float | None:
         return None
     scaled = errors @ directions[:, varied] / np.sqrt(spread[varied])
     return float(np.clip(1 - np.linalg.det(scaled.T @ scaled), 0, 1) ** 0.5)
+
+
+def _independent(values: Array, starts: Array, groups: Array) -> float:
+    """What a row is worth as evidence, when rows of a group are alike in inputs and output."""
+    whole = ~np.isnan(values).any(axis=1)
+    groups, sizes = groups[whole], np.bincount(groups[whole])
+    if sizes.max(initial=0) < 2:
+        return 1.0
+    values, pairs = values[whole] - values[whole].mean(axis=0), sizes @ (sizes - 1)
+    products = np.array([(np.bincount(groups, each) ** 2).sum() - each @ each for each in values.T])
+    alike = (products / pairs / np.maximum(values.var(axis=0), TINY)).clip(0, 1)
+    return 1 / (1 + pairs / len(values) * alike[: starts[-2]].max() * alike[starts[-2] :].max())
 
 
 def _series_chance(values: Array, starts: Array, among: list[int]) -> float:

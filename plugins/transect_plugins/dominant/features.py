@@ -147,7 +147,7 @@ def _sorted(column: Column, cells: Array) -> bool:
     known = cells[~np.isnan(cells)]
     steps = np.diff(known)
     if column.levels:
-        return np.count_nonzero(steps) < len(np.unique(known))
+        return bool(np.count_nonzero(steps) < len(np.unique(known)))
     return bool((steps >= 0).all() or (steps <= 0).all())
 
 

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from transect import genetic
-from transect.plugin import Array, FeatureSet, FeatureSets, Selecting, checkpoint, task_rng
+from transect.plugin import (
+    Array,
+    FeatureSet,
+    FeatureSets,
+    Selecting,
+    checkpoint,
+    task_rng,
+    twin_groups,
+)
 from transect_plugins.dominant import climbing
 from transect_plugins.dominant.climbing import EMPTY, Goal
 from transect_plugins.dominant.confirming import Trial
@@ -38,10 +46,11 @@ def find_sets(options: Genetic, selecting: Selecting) -> FeatureSets:
     trial = Trial(features, selecting)
     moments = features.moments(~selecting.held_out)
     pairs, limit = climbing.alike_pairs(moments, features.allowed)
-    rows = float((~selecting.held_out).sum() * trial.distinct)
+    rows = float(twin_groups(selecting.table.values[~selecting.held_out]).max() + 1)
+    known = (~np.isnan(features.values[:, features.starts[:-1]])).mean(axis=0)
     outputs = features.outputs.tolist()
     batches = selecting.runner.map(
-        functools.partial(_search_each, options, selecting.threshold, selecting.seed),
+        functools.partial(_search_each, options, selecting.threshold, known, selecting.seed),
         [outputs[i : i + OUTPUTS_PER_TASK] for i in range(0, len(outputs), OUTPUTS_PER_TASK)],
         shared=Goal(moments, 0, features.allowed, pairs, rows, options.gain),
         label="Searching for sets",
@@ -52,7 +61,8 @@ def find_sets(options: Genetic, selecting: Selecting) -> FeatureSets:
     ]
 
     sets: list[FeatureSet] = []
-    short, drifting = [], set()
+    short: list[FeatureSet] = []
+    drifting = set()
     for output, inputs in candidates:
         checkpoint()
         kept = trial.on_held_out(output, inputs, options.significance, len(candidates))
@@ -88,16 +98,23 @@ def find_sets(options: Genetic, selecting: Selecting) -> FeatureSets:
 
 
 def _search_each(
-    options: Genetic, threshold: float, seed: int, goal: Goal, outputs: list[int]
+    options: Genetic, threshold: float, known: Array, seed: int, goal: Goal, outputs: list[int]
 ) -> list[Niche]:
     return [
-        _search(options, threshold, goal._replace(output=each), task_rng(seed, "output", each))
+        _search(
+            options, threshold, known, goal._replace(output=each), task_rng(seed, "output", each)
+        )
         for each in outputs
     ]
 
 
-def _search(options: Genetic, threshold: float, goal: Goal, rng: np.random.Generator) -> Niche:
-    """The best set, then the best without any of its inputs, and so on."""
+def _search(
+    options: Genetic, threshold: float, known: Array, goal: Goal, rng: np.random.Generator
+) -> Niche:
+    """The best set, then the best without any of its inputs, and so on.
+
+    `known` (columns,) is the share of cells that are there. Filled ones lower R in the search.
+    """
     named = not goal.allowed[goal.output]
     goal = goal._replace(allowed=goal.allowed.copy())
     goal.allowed[goal.output] = False
@@ -109,7 +126,8 @@ def _search(options: Genetic, threshold: float, goal: Goal, rng: np.random.Gener
         inputs = genes[genes != EMPTY]
         # A named output's best set is always tested, so that the user can be told how near it is.
         wanted = named and not niche.candidates
-        if not len(inputs) or (history[-1] < threshold - SLACK and not wanted):
+        least = (threshold - SLACK) * (known[goal.output] * known[inputs].min(initial=1)) ** 0.5
+        if not len(inputs) or (history[-1] < least and not wanted):
             break
         niche.candidates.append(inputs.tolist())
         goal.allowed[inputs] = False

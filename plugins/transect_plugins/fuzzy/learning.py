@@ -39,7 +39,8 @@ class Draft(NamedTuple):
     def keep(self, rules: Array) -> Draft:
         """Only these rules, and the cuts that they use."""
         cuts = self.signs[rules].any(axis=0)
-        return Draft(*(a[cuts] for a in self[:3]), self.signs[rules][:, cuts], self.values[rules])
+        signs, values = self.signs[rules][:, cuts], self.values[rules]
+        return Draft(self.features[cuts], self.places[cuts], self.widths[cuts], signs, values)
 
 
 def learn(options: Fuzzy, rows: Coded) -> RuleBase:

@@ -74,7 +74,8 @@ class Schemes(Ensemble):
         return Prediction(np.array(answers), np.mean(answers, axis=0))
 
     def store(self) -> Stored | None:
-        arrays, levels = {}, []
+        arrays: dict[str, Array] = {}
+        levels = []
         for i, sources in enumerate(self.sources):
             parts = []
             for j, source in enumerate(sources):

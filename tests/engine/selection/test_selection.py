@@ -116,13 +116,15 @@ def test_rows_of_one_subject_are_no_evidence_for_each_other():
     values = rng.normal(size=(20, 60))[subject] + rng.normal(0, 0.01, (600, 60))
     table = pd.DataFrame(values).add_prefix("x").assign(subject=subject)
     assert select(table, exclude="subject").sets
-    assert not select(table, group="subject").sets
+    assert not select(table, group="subject", threshold=0.3).sets
+    table["y"] = table.x0 + rng.normal(0, 0.1, 600)
+    assert select(table, "y", group="subject").sets[0].inputs == ("x0",)
 
 
 @pytest.mark.parametrize("rows", [20, 61, 500])
-def test_about_a_third_is_held_out_and_twins_stay_together(rows):
+def test_about_a_third_is_held_out_and_groups_stay_together(rows):
     rng = np.random.default_rng(rows)
-    held = hold_out(np.tile(rng.normal(size=(rows, 3)), (2, 1)), None, rng)
+    held = hold_out(np.tile(np.arange(rows), 2), rng)
     assert held.mean() == pytest.approx(1 / 3, abs=0.04)
     np.testing.assert_array_equal(held[:rows], held[rows:])
 

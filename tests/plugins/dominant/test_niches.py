@@ -39,6 +39,12 @@ def test_planted_sets_are_found_exactly_with_near_twins_and_gaps(rng, missing):
     assert found(table, "twins,more,three") == truth
 
 
+def test_a_set_is_found_when_a_third_of_all_cells_are_missing(rng):
+    table = frame(rng.normal(size=(600, 10)))
+    table["y"] = table.c0 + table.c1 + rng.normal(0, 0.8, 600)
+    assert ("y", "c0 c1") in found(table.mask(rng.random(table.shape) < 0.35))
+
+
 def test_r_is_that_of_a_fit_to_the_complete_rows(rng):
     table, _ = planted(rng)
     table.loc[:30, "c6"] = np.nan
