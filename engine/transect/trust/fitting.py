@@ -86,7 +86,7 @@ def fit_target(
 
     def fit(part: slice, labels: Array, count: int, ordered: bool) -> _Measured:
         some = Rows(*(array[part] for array in rows))
-        bags = draw_bags(labels, count, seed, some.y if target.levels and not ordered else None)
+        bags = draw_bags(labels, count, seed, some.y if target.levels else None, ordered=ordered)
         training = Training(inputs, target, some.x, some.y, bags, labels, seed, runner, registry)
         return _measure(source.fit(training), inputs, target, some, bags == 0, labels, ordered)
 

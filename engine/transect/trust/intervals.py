@@ -95,7 +95,22 @@ def calibrate(inputs: tuple[Column, ...], held_out: HeldOut, members: Array) -> 
         scale = scale * factors[-1].at(candidates[best][0])
 
     quantile = np.sort(errors / scale)[math.ceil((rows + 1) * COVERAGE) - 1]
+    quantile *= _allowance(np.sign(held_out.y - mean) * tame / scale, held_out.groups)
     return Interval(noise=noise, weight=weight, factors=tuple(factors), quantile=float(quantile))
+
+
+def _allowance(residuals: Array, groups: Array) -> float:
+    """Student's widening of a 90% interval, for residuals that are alike within their groups.
+
+    A long series can be worth as few independent rows as it has blocks.
+    """
+    sizes = np.bincount(groups)
+    centred = residuals - residuals.mean()
+    likeness = np.sum(np.bincount(groups, centred) ** 2) / max(np.sum(centred**2), 1e-300)
+    if sizes.max() == 1 or likeness <= 1:
+        return 1.0
+    independent = max(len(residuals) / likeness, len(sizes))
+    return math.sqrt(1 + 1 / independent) * (1 + (1.645**2 + 1) / (4 * max(independent - 1, 1)))
 
 
 def _scale(noise: float, weight: float, variance: Array, members: Array | int) -> Array:

@@ -10,29 +10,33 @@ from transect.tasks import task_rng
 BLOCKS = 10
 
 
-def draw_bags(groups: Array, members: int, seed: int, classes: Array | None = None) -> Array:
+def draw_bags(
+    groups: Array, members: int, seed: int, classes: Array | None = None, *, ordered: bool = False
+) -> Array:
     """A balanced bootstrap of whole groups: (members, rows) counts, from groups (rows,).
 
     Each group's counts over the members are the quantiles of the bootstrap's Poisson law, so every
     row is held out by the same number of members (three of ten) and none is left without a test.
-    Given classes (rows,), each member also gets its share of each class.
+    Given classes (rows,), each member also gets its share of each class. Where the groups are
+    `ordered` blocks of time, a member holds out consecutive ones, so that few of its held-out rows
+    have a neighbour that it saw.
     """
     rng = task_rng(seed, "bags")
     _, first, label = np.unique(groups, return_index=True, return_inverse=True)
-    order = rng.permutation(len(first))
-    if classes is not None:
+    order = np.arange(len(first)) if ordered else rng.permutation(len(first))
+    if classes is not None and not ordered:
         order = order[np.argsort(classes[first][order], kind="stable")]
 
     width = max(members, 3)
     poisson = np.cumsum([math.exp(-1) / math.factorial(k) for k in range(12)])
     pattern = np.searchsorted(poisson, np.arange(1, width + 1) / (width + 0.5)).astype(np.uint8)
     # Each run of `width` groups is a Latin square: one shuffled pattern, turned a step per group.
-    # Fewer groups than that take evenly spaced turns of the sorted pattern, so no bag is empty.
-    runs = -(-len(order) // width)
-    patterns = np.tile(pattern, (runs, 1))
-    if len(order) >= width:
+    # Blocks, or fewer groups than that, take evenly spaced turns of the sorted pattern instead.
+    size = len(order) if ordered else min(width, len(order))
+    patterns = np.tile(pattern, (-(-len(order) // size), 1))
+    if size == width and not ordered:
         patterns = rng.permuted(patterns, axis=1)
-    turns = np.arange(min(width, len(order))) * width // min(width, len(order))
+    turns = np.arange(size) * width // size
     counts = np.empty((members, len(order)), np.uint8)
     for member in range(members):
         counts[member, order] = patterns[:, (turns + member) % width].ravel()[: len(order)]

@@ -94,7 +94,8 @@ def test_another_session_is_never_replaced_unasked(oven_file, oven_copy):
 )
 def test_a_failed_save_leaves_the_earlier_file_whole(oven_copy, trouble, status):
     before = oven_copy.read_bytes()
-    script = f"import os, resource, sys, transect\ns = transect.load(sys.argv[1])\ns.timeline.delete(0)\n{trouble}\ns.save()"
+    script = "import os, resource, sys, transect\ns = transect.load(sys.argv[1])\n"
+    script += f"s.timeline.delete(0)\n{trouble}\ns.save()"
     run = subprocess.run([sys.executable, "-c", script, oven_copy], capture_output=True, text=True)
     assert run.returncode == status
     assert oven_copy.read_bytes() == before

@@ -47,3 +47,9 @@ def test_blocks_are_consecutive_and_never_split_a_group():
     assert time_blocks(np.arange(100)).tolist() == np.repeat(np.arange(10), 10).tolist()
     blocks = time_blocks(np.arange(100) // 7)
     assert all(len(set(blocks[start : start + 7])) == 1 for start in range(0, 100, 7))
+
+
+def test_a_member_holds_out_consecutive_blocks():
+    held = draw_bags(np.arange(10), 10, 0, ordered=True) == 0
+    assert (held.sum(axis=0) == 3).all()
+    assert ((held != np.roll(held, 1, axis=1)).sum(axis=1) == 2).all()
