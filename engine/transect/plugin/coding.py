@@ -169,7 +169,9 @@ def _number(column: int, known: Array) -> tuple[float, ...]:
     tame = ordered[(ordered >= first - reach) & (ordered <= last + reach)]
     low, span = tame[0], tame[-1] - tame[0]
     shares = (np.clip(ordered, low, tame[-1]) - low) / (span or 1)  # squares must not overflow
-    centre, scale = low + span * shares.mean(), span * shares.std() or 1
+    # A coarse binary fraction is exact even beside a large offset, such as a date's, so that
+    # moving a column leaves its feature the same to the last bit.
+    centre, scale = low + span * (round(shares.mean() * 4096) / 4096), span * shares.std() or 1
     median = ordered[len(ordered) // 2]
     return column, NUMBER, centre, scale, median, low - MARGIN * span, tame[-1] + MARGIN * span
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from transect.plugin import Array
 from transect_plugins.game import lanes
-from transect_plugins.game.forward import Wiring, advance
+from transect_plugins.game.forward import Wiring, advance, blocks, workspace
 from transect_plugins.game.lanes import LANES, inner, kernel, lane_sum, load, splat, store
 from transect_plugins.game.tape import Tape
 
@@ -33,6 +33,11 @@ class Scratch(NamedTuple):
     """(2 nodes, LANES)"""
     pull: Array
     """(nodes, LANES): the derivative of the loss by each node."""
+
+    @classmethod
+    def of(cls, net: Wiring, tape: Tape) -> "Scratch":
+        nodes = len(net.kind)
+        return cls(workspace(nodes, tape), blocks(2 * nodes), blocks(nodes))
 
 
 @inner

@@ -21,8 +21,8 @@ class Committee:
     def __init__(self, tape: Tape, members: Sequence[Network]) -> None:
         self.tape, self.size = tape, len(members)
         self.coding = Coding.joined([member.coding for member in members])
-        self.target = Coding.joined([m.target for m in members if m.target] or [self.coding])
-        self.numeric = members[0].target is not None
+        targets = [member.target for member in members if member.target]
+        self.target = Coding.joined(targets) if targets else None
         given = self.coding.size + 1
         start, bounds = np.zeros(2 * given + 1, np.int64), np.zeros((given, 2), np.float32)
         none = np.zeros(0, np.int64)
@@ -68,7 +68,7 @@ class Committee:
 
     def _respond(self, scores: Array) -> Prediction:
         """From the output nodes' values (members * outputs, points)."""
-        if self.numeric:
+        if self.target:
             members = np.multiply(scores, self.target.scale[:, None])
             members += self.target.centre[:, None]
             return Prediction(members[:, :, None], members.mean(0)[:, None])

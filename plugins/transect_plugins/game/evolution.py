@@ -4,19 +4,21 @@ import numpy as np
 
 from transect.genetic import crowd, distinct, pair_up, uniform_crossover
 from transect.plugin import Array, checkpoint
-from transect_plugins.game.tape import SUMS, Tape
+from transect_plugins.game.tape import Tape
 from transect_plugins.game.trials import Candidates, Residue, try_out
 
 MOST_SOURCES = 8
 STEPS = 3
 """Gauss-Newton steps in a candidate's trial."""
-PRICE = 0.0
-"""Of each weight, in log-likelihood."""
 APART = 0.3
+"""The least distance between two survivors."""
 SHARPNESS = (0.5, 4.0)
+"""The span of a fresh sum's standard deviation."""
 FRESH = 0.25
+"""The share of children that are replaced by random units."""
 EXCHANGE = 0.2
-FAN = 0.25
+"""The chance that parents exchange a connection."""
+MEAN_SOURCES = 4
 
 
 class Evolution:
@@ -31,15 +33,18 @@ class Evolution:
         price: float,
         rng: np.random.Generator,
     ) -> None:
-        """`appeal` (nodes,) is how often each node should be tried as a source."""
+        """`appeal` (nodes,) is how often each node should be tried as a source.
+
+        `decay` is as for `try_out`, and `price` is that of each source, in log-likelihood.
+        """
         self.tape, self.residue, self.decay, self.rng = tape, residue, decay, rng
         self.price = price
-        self.nodes = np.cumsum(appeal) / appeal.sum()
+        self.nodes = np.cumsum(appeal) / np.cumsum(appeal)[-1]
         surprise = np.cumsum(np.square(residue.errors), dtype=float)
         self.places = surprise / surprise[-1]
 
     def survivors(self, size: int, generations: int, count: int) -> Candidates:
-        """Up to `count` unlike units that are worth their weights, the best first."""
+        """Up to `count` unlike units, the best first."""
         units = self._fresh(size)
         fitness, shapes = self._judge(units)
         for _ in range(generations):
@@ -57,14 +62,14 @@ class Evolution:
 
     def _judge(self, units: Candidates) -> tuple[Array, Array]:
         gains, shapes = try_out(units, self.tape, self.residue, STEPS, self.decay)
-        return gains - (PRICE + self.price) * (units.source > 0).sum(1), shapes
+        return gains - self.price * (units.source > 0).sum(1), shapes
 
     def _fresh(self, size: int) -> Candidates:
         """Random units, each bending at a row that the network gets wrong."""
         rng, pool = self.rng, self.residue.pool
         output, row = np.divmod(np.searchsorted(self.places, rng.random(size)), pool.shape[1])
         source = self._draw_sources((size, MOST_SOURCES + 1))
-        fan = rng.geometric(FAN, (size, 1))
+        fan = rng.geometric(1 / MEAN_SOURCES, (size, 1))
         source[np.arange(MOST_SOURCES + 1) > fan] = -1
         sharpness = np.exp(rng.uniform(*np.log(SHARPNESS), (size, 1, 1))) / np.sqrt(fan[:, None])
         weight = rng.standard_normal((size, 2, MOST_SOURCES + 1), np.float32)

@@ -23,13 +23,9 @@ GAIN = 0.005
 SLACK = 0.1
 """The deepest network within this share of the least judged error is kept: averaging the members
 removes much of the variance that depth adds, and none of the bias that it takes away."""
-ROUNDS = 2
-MANY = 10
-SPARSE = 6
-Z = 1.0
-FINAL = 3
-EXTRA = 0
-LOG = []
+START_ROUNDS, LAYER_ROUNDS, FINAL_ROUNDS = 4, 2, 3
+"""Of fitting the weights and revising their priors."""
+MANY_INPUTS = 30
 STRETCHES = 6
 
 
@@ -58,13 +54,13 @@ class Grower:
         target = None if self.classes else Coding.learn_target(y, self.target)
         wanted = target.apply(y[:, None]).T if target else y == np.arange(self.classes)[:, None]
         starts, given = self._starts(coding, x, rng)
-        judging = _judging_rows(groups, rng)
+        judging = _judging_rows(groups, rng)  # a bag of one group is both fitted and judged
         fitting, judge, everything = (
             Refitter(self.tape, _lesson(given, wanted, chosen), groups[chosen], rng)
-            for chosen in (~judging if not judging.all() else judging, judging, judging | True)
+            for chosen in (~judging | judging.all(), judging, np.ones_like(judging))
         )
         draft = self._best(starts, fitting, judge)
-        draft = everything.settle(draft, FINAL)
+        draft = everything.settle(draft, FINAL_ROUNDS)
         values = evaluate(draft.net, self.tape, everything.lesson.given)[:, : len(y)]
         return Network.finished(draft, coding, target, values)
 
@@ -92,15 +88,14 @@ class Grower:
 
     def _best(self, starts: list[Draft], fitting: Refitter, judge: Refitter) -> Draft:
         """The network that the judging rows prefer, grown from one of the starts."""
-        flat, linear, *local = (fitting.settle(start, 4) for start in starts)
-        if linear.inputs > MANY:
+        flat, linear, *local = (fitting.settle(start, START_ROUNDS) for start in starts)
+        if linear.inputs > MANY_INPUTS:
             linear = min(linear, fitting.thin(linear), key=judge.error)
         errors, drafts = self._deepen(linear, fitting, judge)
         if local and judge.error(*local) < (1 + SLACK) * min(errors):
             rival = self._deepen(*local, fitting, judge)
             errors, drafts = min((errors, drafts), rival, key=lambda grown: min(grown[0]))
         deepest = max(i for i, error in enumerate(errors) if error <= (1 + SLACK) * min(errors))
-        LOG.append((deepest, len(drafts), len(drafts[deepest].role), np.round(errors, 3)))
         return drafts[deepest] if _beats(drafts[np.argmin(errors)], flat, judge) else flat
 
     def _deepen(
@@ -112,7 +107,7 @@ class Grower:
             grown = add_layer(drafts[-1], fitting, self.options)
             if grown is None:
                 break
-            drafts.append(fitting.settle(fitting.read_out(grown), ROUNDS))
+            drafts.append(fitting.settle(fitting.read_out(grown), LAYER_ROUNDS))
             errors.append(judge.error(drafts[-1]))
             stale = 0 if errors[-1] < (1 - GAIN) * min(errors[:-1]) else stale + 1
         return errors, drafts
@@ -128,7 +123,7 @@ def _beats(draft: Draft, flat: Draft, judge: Refitter) -> bool:
     if not judge.groups.max() < STRETCHES < judge.rows // 2:
         return bool(gains.mean() > 0)
     means = [stretch.mean() for stretch in np.array_split(gains, STRETCHES)]
-    return bool(np.mean(means) > Z * np.std(means, ddof=1) / np.sqrt(STRETCHES))
+    return bool(np.mean(means) > np.std(means, ddof=1) / np.sqrt(STRETCHES))
 
 
 def _lesson(given: Array, wanted: Array, chosen: Array) -> Lesson:

@@ -12,13 +12,13 @@ from transect_plugins.game.source import Game
 from transect_plugins.game.tape import SUMS, Tape
 from transect_plugins.game.trials import Candidates, Residue
 
-USE = 1
-FEW = 10
+FEW_INPUTS = 10
+"""Among more, a source may fit by chance, so each must earn the log of the excess."""
 TRIAL_ROWS = 2048
 WIDTH = (6, 0.4)
 """A layer keeps up to so many units, plus this share of those that the network already has."""
 MOST_WEIGHTS = 500
-"""A network that has so many in its grown units gets no further layer."""
+"""A network that has so many in its units' sums gets no further layer."""
 UNITS, OUTPUTS = 0.15, 0.15
 """How often earlier units, and the answer so far, are tried as sources for each input tried."""
 LEAST_SPREAD = 0.2
@@ -46,7 +46,7 @@ def add_layer(draft: Draft, refitter: Refitter, options: Game) -> Draft | None:
     appeal = _appeal(draft, residue, units) * varies
     if not appeal.any() or not residue.errors.any():
         return None
-    price = max(np.log(draft.inputs / FEW), 0)
+    price = max(np.log(draft.inputs / FEW_INPUTS), 0)
     decay = (1 / draft.typical[INNER], 1 / draft.typical[READ_OUT])
     found = Evolution(tape, residue, appeal, decay, price, rng).survivors(
         options.population, options.generations, round(WIDTH[0] + WIDTH[1] * len(units))
@@ -90,7 +90,7 @@ def _appeal(draft: Draft, residue: Residue, units: Array) -> Array:
     net = draft.net
     inputs = np.arange(1, draft.inputs)
     strength = np.abs(net.weight * draft.spread) * (draft.role > BIAS)
-    use = np.bincount(net.source, strength, draft.nodes) ** USE
+    use = np.bincount(net.source, strength, draft.nodes)
     squares = np.square(residue.pool[inputs])
     squares -= squares.mean(1, keepdims=True)
     bends = np.square(squares @ residue.errors.T).sum(1) / (np.square(squares).sum(1) + 1e-9)

@@ -39,7 +39,9 @@ BELIEFS = {
 
 def typical(classes: int) -> Array:
     """(roles,): the variances to start with."""
-    return np.array([1, *(b.classes if classes else b.number for b in BELIEFS.values())], float)
+    usual = np.ones(max(BELIEFS) + 1)
+    usual[list(BELIEFS)] = [each.classes if classes else each.number for each in BELIEFS.values()]
+    return usual
 
 
 def revised(draft: Draft, determined: Array) -> Draft:

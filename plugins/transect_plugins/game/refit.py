@@ -16,7 +16,7 @@ from transect_plugins.game.backward import (
     sensitivities,
 )
 from transect_plugins.game.draft import DIRECT, FIXED, Draft, owners
-from transect_plugins.game.forward import blocks, evaluate, workspace
+from transect_plugins.game.forward import blocks, evaluate
 from transect_plugins.game.lanes import padded
 from transect_plugins.game.tape import LINEAR, Tape
 
@@ -24,9 +24,10 @@ MOST_COUPLED = 700
 """Weights whose curvature is taken in full. The cost grows with its cube."""
 CURVATURE_ROWS = 3072
 BUDGET = 20
+"""Evaluations of the loss for each one of the curvature."""
 ENOUGH = 0.3
+"""A gain in log-likelihood that is not worth another step."""
 LEAST_NOISE = 1e-6
-TEMPER = 1.0
 
 
 def chances(scores: Array) -> Array:
@@ -83,14 +84,9 @@ class Refitter:
         net = draft.net._replace(weight=draft.net.weight.copy())
         lesson = self.lesson._replace(counts=self.lesson.counts / np.float32(draft.noise))
         spare = blocks(2 * MEMORY + 7, padded(len(net.weight) + 2 * MEMORY))
-        room = self._scratch(draft)
+        room = Scratch.of(draft.net, self.tape)
         descend(net, self.tape, lesson, draft.decay, metric, room, spare, budget, ENOUGH, True)
         return replace(draft, net=net)
-
-    def _scratch(self, draft: Draft) -> Scratch:
-        return Scratch(
-            workspace(draft.nodes, self.tape), blocks(2 * draft.nodes), blocks(draft.nodes)
-        )
 
     def _metric(self, draft: Draft, free: Array) -> Metric:
         """The inverse of the Gauss-Newton curvature of the weights marked in free (links,)."""
@@ -104,7 +100,7 @@ class Refitter:
         given, pulls = self._probes(draft)
         rows = given.shape[1]
         out = blocks(size + 1, max(rows, padded(len(free))))
-        room = self._scratch(draft)
+        room = Scratch.of(draft.net, self.tape)
         sensitivities(draft.net, self.tape, given, pulls, slot, room, out, True)
         jacobian, decay = out[:size, :rows], draft.decay
         curvature, root = blocks(size, padded(size)), blocks(size, padded(size))
@@ -159,4 +155,4 @@ class Refitter:
         slopes = (values - values.mean(1, keepdims=True)) * errors[-1]
         sums = np.array([np.bincount(self.groups, each) for each in slopes])
         ratios = np.square(sums).sum(1) / (np.square(slopes).sum(1) + 1e-30)
-        return max(float(ratios.mean()) * groups / (groups - 1), 1.0) ** TEMPER
+        return max(float(ratios.mean()) * groups / (groups - 1), 1.0)

@@ -23,7 +23,7 @@ class Game(ModelSource):
     )
     layers: int = Field(20, ge=0, le=100, description="The most layers; 0 gives a linear model.")
     population: int = Field(24, ge=2, le=500, description="Candidate units for each layer.")
-    generations: int = Field(2, ge=0, le=1000, description="Generations for each layer.")
+    generations: int = Field(3, ge=0, le=1000, description="Generations for each layer.")
     rows: int = Field(
         12_000, ge=20, le=200_000, description="The most rows that one member learns from."
     )

@@ -26,6 +26,7 @@ FIRST, VALUE_END, END, VALUE, BY_U, BY_V, SUMS = range(7)
 LINEAR = 0
 """The type that every tape starts with."""
 _MOST_STEPS = 10_000
+_MOST_STEPS_A_TYPE = 200
 
 _PARTIALS: dict[str, Callable[..., tuple[Term, ...]]] = {
     "add": lambda f, a, b: (ONE, ONE),
@@ -62,7 +63,7 @@ class Tape(NamedTuple):
         types = []
         for unit in units:
             try:
-                types.append(recorder.add(_plain(unit.expression(U, V))))
+                types.append(recorder.add(plain(unit.expression(U, V))))
             except (TypeError, ValueError) as error:
                 raise TransectError(
                     f"The unit '{unit.name}' is not an expression of u and v: {error}. "
@@ -88,9 +89,11 @@ class Tape(NamedTuple):
             and steps[:, 0].max() < len(OPS)
             and (steps[2:, 1:].max(1) < np.arange(2, size)).all()
             and types[:, :VALUE].min() >= 2
+            and (types[:, VALUE_END] - types[:, FIRST]).max() <= _MOST_STEPS_A_TYPE
             and all(steps[first:end, 0].all() for first, end in types[:, :END])
             and types[:, :VALUE].max() <= size
             and types[:, VALUE:SUMS].max() < size
+            and types[:, SUMS].max() <= 2
         ):
             raise ValueError("the unit types make no sense")
 
@@ -130,6 +133,8 @@ class _Recorder:
         first = len(self.steps)
         result = self._emit(value)
         value_end = len(self.steps)
+        if value_end - first > _MOST_STEPS_A_TYPE:
+            raise ValueError(f"it takes more than {_MOST_STEPS_A_TYPE} operations")
         by_u, by_v = map(self._emit, slopes)
         return [first, value_end, len(self.steps), result, by_u, by_v, 1 + _reads(value, V)]
 
@@ -162,7 +167,7 @@ def derivative(term: Term, by: Term) -> Term:
     return formula.total(parts) if len(parts) == 2 else parts[0] if parts else ZERO
 
 
-def _plain(term: Term) -> Term:
+def plain(term: Term) -> Term:
     """The same value from the operations in OPS alone."""
     if not isinstance(term, Term):
         raise TypeError(f"it gave {term!r}")
@@ -170,7 +175,7 @@ def _plain(term: Term) -> Term:
         return term
     if term.op not in (*OPS, "clip"):
         raise ValueError(f"it uses '{term.args[0] if term.op == 'symbol' else term.op}'")
-    args = [_plain(each) for each in term.args]
+    args = [plain(each) for each in term.args]
     if term.op == "clip":
         return formula.minimum(formula.maximum(args[0], args[1]), args[2])
     return sum(args[1:], args[0]) if term.op == "add" else formula.call(term.op, *args)

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from typing import TYPE_CHECKING
 
 from transect.plugin import Component, formula
+
+if TYPE_CHECKING:
+    from transect.plugin import Registry
 
 
 class Unit(Component):
@@ -22,6 +26,11 @@ class Unit(Component):
 
         It must be finite for any u and v, and should bend where they lie between -2 and 2.
         """
+
+    def check(self, registry: Registry) -> None:
+        from transect_plugins.game.conformance import check_unit
+
+        check_unit(self)
 
 
 class Linear(Unit):
