@@ -6,7 +6,6 @@ move is a mouse event on the slider of an input that the slice holds fixed, and 
 picture for that value has been painted in a 1280 x 720 window.
 """
 
-import argparse
 import os
 import statistics
 import tempfile
@@ -14,9 +13,19 @@ import time
 
 import numpy as np
 import pandas as pd
+from measuring import heading, line, run_parts
+from qtpy.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from qtpy.QtGui import QMouseEvent
+from qtpy.QtWidgets import QApplication
+
+import transect
+from transect.viewer.launch import application
+from transect.viewer.window import Window
 
 INPUTS = [f"x{number}" for number in range(12)]
 SAMPLES = 256
+LONG = 1_000_000
+MOVES, WARM_UP = 30, 5
 
 
 def table(rows):
@@ -29,12 +38,13 @@ def table(rows):
 
 
 class Bench:
-    """A window on one session."""
+    """A window on one table."""
 
-    def __init__(self, session):
-        from transect.viewer.window import Window
+    def __init__(self, rows):
+        application()
+        session = transect.explore(rows, "y")
 
-        self.session, self.window = session, Window()
+        self.window = Window()
         self.window.resize(1280, 720)
         self.window.explore(session, session.state("slice", x="x0", y="x1"))
         self.window.show()
@@ -42,9 +52,8 @@ class Bench:
         self.slider = self.explorer.controls.inputs.controls["x3"].slider
         self.places = iter(np.random.default_rng(0).permutation(np.arange(50, 200)))
 
-    def run(self, view, moves, whole):
+    def run(self, view, whole):
         """The seconds for each move of one drag, and the samples along each panel's side."""
-        from qtpy.QtCore import QEvent
 
         explorer, document = self.explorer, self.explorer.document
         document.commit(document.state.replace(view=view))
@@ -58,7 +67,7 @@ class Bench:
 
         seconds, samples = [], []
         self.send(QEvent.Type.MouseButtonPress, self.slider.pixel(self.slider.value))
-        for _ in range(moves + 3):
+        for _ in range(WARM_UP + MOVES):
             before, start = document.state, time.perf_counter()
             self.send(QEvent.Type.MouseMove, next(self.places))
             until(painted)
@@ -68,7 +77,7 @@ class Bench:
         self.send(QEvent.Type.MouseButtonRelease, 0)
         until(lambda: explorer.finished and not document.writer.busy)
         explorer.picture.repaint()
-        return statistics.median(seconds[3:]), min(samples[3:])
+        return statistics.median(seconds[WARM_UP:]), min(samples[WARM_UP:])
 
     def samples(self):
         planes = [panel for panel in self.explorer.picture.shown.frame.panels if panel.y.input]
@@ -76,9 +85,6 @@ class Bench:
         return min(min(image.rgba.shape[:2]) for image in images)
 
     def send(self, kind, x):
-        from qtpy.QtCore import QPointF, Qt
-        from qtpy.QtGui import QMouseEvent
-        from qtpy.QtWidgets import QApplication
 
         left = Qt.MouseButton.LeftButton
         event = QMouseEvent(kind, QPointF(x, 9), left, left, Qt.KeyboardModifier.NoModifier)
@@ -90,8 +96,6 @@ class Bench:
 
 
 def until(condition):
-    from qtpy.QtCore import QEventLoop, QTimer
-    from qtpy.QtWidgets import QApplication
 
     wake = QTimer(interval=20)
     wake.start()
@@ -99,7 +103,7 @@ def until(condition):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
-def peer(rows, size, moves):
+def peer(rows, size):
     """The seconds for a 100-tree forest on all cores to predict a slice, and Agg to redraw it."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
@@ -116,58 +120,49 @@ def peer(rows, size, moves):
     figure.colorbar(image)
     axes.scatter(x[:, 0], x[:, 1], c=y, s=9)
     seconds = []
-    for value in np.linspace(0.2, 0.8, moves + 3):
+    for value in np.linspace(0.2, 0.8, WARM_UP + MOVES):
         start = time.perf_counter()
         grid[:, 3] = value
         image.set_data(forest.predict(grid).reshape(SAMPLES, SAMPLES))
         canvas.draw()
         seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds[3:])
+    return statistics.median(seconds[WARM_UP:])
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", help="not used: the tables are generated")
-    parser.add_argument("--timing", action="store_true", help="the default: all of it is timing")
-    parser.add_argument("--moves", type=int, default=30, choices=range(1, 41), metavar="1..40")
-    parser.add_argument("--long", type=int, default=1_000_000, help="rows of the long table")
-    args = parser.parse_args()
-
-    import transect
-    from transect.viewer.launch import application
-
-    application()
+def slices(data):
+    """The short table, against the peer, and the matrix against the slice."""
     rows = table(5000)
-    bench = Bench(transect.explore(rows, "y"))
-    one, _ = bench.run("slice", args.moves, whole=True)
-    matrix, dragged = bench.run("matrix", args.moves, whole=False)
-    settled, panels = bench.samples(), len(bench.explorer.picture.shown.frame.panels)
+    bench = Bench(rows)
     size = bench.explorer.picture.size()
+    one, _ = bench.run("slice", whole=True)
+    matrix, dragged = bench.run("matrix", whole=False)
+    settled, panels = bench.samples(), len(bench.explorer.picture.shown.frame.panels)
     bench.close()
-    theirs = peer(rows, size, args.moves)
-    bench = Bench(transect.explore(table(args.long), "y"))
-    long, _ = bench.run("slice", args.moves, whole=True)
-    bench.close()
+    theirs = peer(rows, size)
+    heading("measure", "figure", "target")
+    against = f"{theirs / one:.1f} times as fast as a forest and matplotlib ({ms(theirs)})"
+    line("256 x 256 slice, 5,000 rows", f"{ms(one)}; {against}", "at least 3 times")
+    dragging = f"{ms(matrix)}; {matrix / one:.1f} times one slice"
+    line(f"12 x 12 matrix ({panels} panels), dragging", dragging, "at most 4 times")
+    line("its samples a side", f"{dragged} dragging, {settled} settled", "at least 48, then more")
 
-    print("| measure | figure | target |\n| --- | --- | --- |")
-    print(
-        f"| 256 x 256 slice, 5,000 rows | {one * 1000:.0f} ms; {theirs / one:.1f} times as fast as "
-        f"a forest and matplotlib ({theirs * 1000:.0f} ms) | at least 3 times |"
-    )
-    print(
-        f"| the same with {args.long:,} rows | {long * 1000:.0f} ms; {long / one:.1f} times the "
-        "time for 5,000 | at most 3 times |"
-    )
-    print(
-        f"| 12 x 12 matrix ({panels} panels) while dragging | {matrix * 1000:.0f} ms; "
-        f"{matrix / one:.1f} times one slice | at most 4 times |"
-    )
-    print(
-        f"| its samples a side | {dragged} dragging, {settled} settled | at least 48, then more |"
-    )
+
+def long_table(data):
+    times = []
+    for rows in (5000, LONG):
+        bench = Bench(table(rows))
+        times.append(bench.run("slice", whole=True)[0])
+        bench.close()
+    heading("measure", "figure", "target")
+    figure = f"{ms(times[1])}; {times[1] / times[0]:.1f} times that of 5,000 rows ({ms(times[0])})"
+    line(f"256 x 256 slice, {LONG:,} rows", figure, "at most 3 times")
+
+
+def ms(seconds):
+    return f"{seconds * 1000:.0f} ms"
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"TRANSECT_HOME": home, "QT_FONT_DPI": "96"}
-        main()
+        run_parts(__doc__, {"slices": slices, "long": long_table}, data=False)

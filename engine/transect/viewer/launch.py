@@ -61,7 +61,8 @@ def launch(
         _photograph(window, screenshot)
         return
     _alive.append(window)
-    window.closed.connect(lambda: timer(window, 0, lambda: _alive.remove(window)).start())
+    window.closed.connect(window.deleteLater)
+    window.closed.connect(lambda: _alive.remove(window))
     window.offer_recovery()
     if file:
         timer(window, 0, lambda: window.open(file)).start()
@@ -98,7 +99,7 @@ def _run(window: Window) -> None:
     finally:
         signal.signal(signal.SIGINT, before)
         sys.excepthook = hook
-    if interrupted.is_set():
+    if interrupted.is_set() and window in _alive:
         window.interrupt()
         raise KeyboardInterrupt
 

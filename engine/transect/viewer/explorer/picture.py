@@ -45,7 +45,7 @@ class Picture(QWidget):
         self._image, self._fading = QImage(), QImage()
         self._fade = QVariantAnimation(self, startValue=1.0, endValue=0.0)
         self._fade.setDuration(_FADE_MILLISECONDS)
-        self._fade.valueChanged.connect(lambda _: self.update())
+        self._fade.valueChanged.connect(self._faded)
         self._press: tuple[QPoint, Shown] | None = None
         self._dragging = False
         self._hovering = Lane()
@@ -82,7 +82,11 @@ class Picture(QWidget):
             kept = {key: span for key, span in spans.items() if span is not None}
             self._document.commit(self._document.state.replace(zoom=kept))
 
+    def _faded(self, opacity: float) -> None:
+        self.update()
+
     def stop(self) -> None:
+        self._fade.stop()
         self._hovering.abandon()
 
     def paintEvent(self, event: QPaintEvent) -> None:

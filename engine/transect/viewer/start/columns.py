@@ -54,6 +54,8 @@ class Columns(QTableWidget):
         for section, width in ((_ROLE, 124), (_KIND, 160), (_MISSING, 80)):
             header.resizeSection(section, width)
         self._chevron = icon("down")
+        self._menu = QMenu(self)
+        self._menu.setToolTipsVisible(True)
 
     def fill(self, table: Table) -> None:
         """List a table's columns, keeping the roles chosen so far."""
@@ -129,9 +131,8 @@ class Columns(QTableWidget):
 
     def _offer(self, index: QModelIndex) -> None:
         names = [chosen.data() for chosen in self.selectionModel().selectedRows(_NAME)]
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.setToolTipsVisible(True)
+        menu = self._menu
+        menu.clear()
         if index.column() == _KIND:
             for kind, words in KINDS.items():
                 menu.addAction(words, lambda kind=kind: self._choose_kind(names, kind))

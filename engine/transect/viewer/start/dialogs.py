@@ -4,8 +4,8 @@ from qtpy.QtWidgets import QAbstractItemView, QDialog, QListWidget, QWidget
 
 from transect.plugin.selection import FeatureSet
 from transect.selection.results import Selection
-from transect.selection.wording import listed
 from transect.table.columns import Column
+from transect.table.words import listed
 from transect.viewer.controls.basics import STRETCH, Part, button, column, row, tool
 from transect.viewer.controls.cards import Card, Cards
 from transect.viewer.controls.words import Paragraph

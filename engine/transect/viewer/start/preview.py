@@ -14,10 +14,10 @@ from transect.examples import locate
 from transect.plugin.components import ModelSource
 from transect.plugin.registry import installed
 from transect.selection import select
-from transect.selection.wording import listed
 from transect.session.exploring import MOST_MEMBERS, explore
 from transect.table.columns import Table
 from transect.table.reading import AmbiguousError, Reading, read_table
+from transect.table.words import listed
 from transect.viewer import preferences
 from transect.viewer.background import explained
 from transect.viewer.controls.basics import STRETCH, Choice, Scroller, button, column, framed, row

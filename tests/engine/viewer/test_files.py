@@ -1,0 +1,120 @@
+"""Saving, exporting, and never losing work."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+import transect
+from transect.viewer import preferences, recovery
+
+
+def change(user):
+    user.type(user.window.explorer.controls.inputs.controls["c"].box, "0.123")
+
+
+def last_c(session):
+    return session.timeline[-1].state.at["c"]
+
+
+def test_closing_asks_only_about_unsaved_work(user, session):
+    user.start(session)
+    change(user)
+    assert user.window.isWindowModified()
+    user.will_answer("Cancel")
+    assert not user.window.close()
+    user.will_answer("Save")
+    assert user.window.close()
+    assert last_c(transect.load(session.path)) == 0.123
+    user.start(transect.load(session.path))
+    assert user.window.close()
+    assert len(user.asked) == 2
+
+
+def test_a_change_that_has_not_settled_is_saved_too(user, session):
+    document = user.start(session).document
+    document.move(user.state.replace(at=user.state.at | {"c": 0.123}))
+    user.will_answer("Save")
+    assert user.window.close()
+    assert last_c(transect.load(session.path)) == 0.123
+
+
+def test_a_save_that_fails_keeps_the_window_open(user, session, tmp_path):
+    user.start(session)
+    change(user)
+    session.path = tmp_path / "plant.h5" / "not a folder.h5"
+    user.will_answer("Save", "OK")
+    assert not user.window.close()
+    assert session.unsaved
+
+
+def test_a_file_changed_elsewhere_is_not_replaced_unasked(user, session, tmp_path):
+    user.start(session)
+    change(user)
+    other = transect.load(session.path)
+    other.record(caption="a colleague's")
+    other.save()
+    user.will_answer("Save as…", tmp_path / "mine")
+    user.keys("Ctrl+S")
+    assert transect.load(tmp_path / "plant.h5").timeline[-1].caption == "a colleague's"
+    assert last_c(transect.load(tmp_path / "mine.h5")) == 0.123
+    assert preferences.recent_files() == [tmp_path / "mine.h5"]
+    assert not user.window.isWindowModified()
+
+
+def test_the_view_the_report_and_the_movie_are_exported(user, session, tmp_path):
+    while len(session.timeline) > 1:
+        session.timeline.delete(1)
+    explorer = user.start(session)
+    for entry, name in (
+        ("This view", "v.png"),
+        ("Report", "r.html"),
+        ("Timeline as a movie", "m.gif"),
+    ):
+        user.will_answer(tmp_path / name)
+        user.window.menus.actions[entry].trigger()
+    width, height = Image.open(tmp_path / "v.png").size
+    assert width / height == pytest.approx(
+        explorer.picture.width() / explorer.picture.height(), 0.01
+    )
+    assert "rises" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert Image.open(tmp_path / "m.gif").format == "GIF"
+
+
+CRASH = """
+import os, sys, transect
+from qtpy.QtWidgets import QApplication
+from transect.viewer.background import timer
+from transect.viewer.launch import application
+
+def work():
+    (window,) = (w for w in QApplication.topLevelWidgets() if hasattr(w, "keeper"))
+    document = window.explorer.document
+    document.commit(document.state.replace(at=document.state.at | {"c": 0.123}))
+    if window.keeper.copy.file.exists():
+        os.kill(os.getpid(), int(sys.argv[2]))
+
+timer(application(), 100, work, once=False).start()
+transect.load(sys.argv[1]).view()
+"""
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
+def test_work_is_recovered_after_the_process_dies(user, session, home, how):
+    ended = subprocess.run(
+        [sys.executable, "-c", CRASH, session.path, str(how.value)], timeout=120, env=os.environ
+    )
+    assert ended.returncode == -how
+    user.start()
+    user.window.offer_recovery()
+    assert recovery.abandoned_copy() is None  # no second window can take the same copy
+    user.qtbot.wait(20)
+    user.click(user.window.rescue.offers["Recover"])
+    recovered = user.window.explorer.document.session
+    assert (last_c(recovered), recovered.unsaved, recovered.path) == (0.123, True, session.path)
+    user.will_answer("Don't save")
+    assert user.window.close()
+    user.until(lambda: not list((home / "recovery").iterdir()))
