@@ -26,7 +26,7 @@ class Features:
     in_order: Array
     """(columns,) bool: whether the table is sorted by it."""
     outputs: Array
-    """The columns to predict."""
+    """The columns to predict. A date is one only if it is named, as in `explore`."""
     allowed: Array
     """(columns,) bool: whether it may be an input."""
     notes: tuple[str, ...]
@@ -55,13 +55,14 @@ class Features:
         starts = np.cumsum([0, *(block.shape[1] for block in blocks)])
         _check_width(starts[-1])
         names = tuple(table.columns[i].name for i in usable)
+        dates = np.array([table.columns[i].time for i in usable])
         values = np.hstack(blocks)
         return cls(
             names,
             values,
             starts,
             np.array([_sorted(table.columns[i], table.values[:, i]) for i in usable]),
-            np.flatnonzero(named) if named.any() else np.arange(len(usable)),
+            np.flatnonzero(named if named.any() else dates.all() | ~dates),
             ~named,
             _notes(selecting, names, wild),
         )

@@ -110,6 +110,13 @@ def test_every_kind_of_column_can_be_an_input_or_an_output(rng):
     assert found(table, "y,band") == {("y", "kind grade flag"), ("band", "c0")}
 
 
+def test_a_date_is_an_input_but_no_output(rng):
+    days = rng.permutation(200)
+    table = pd.DataFrame({"wear": days + rng.normal(0, 25, 200)})
+    table["day"] = pd.Timestamp("2024") + pd.to_timedelta(days, "D")
+    assert found(table) == {("wear", "day")}
+
+
 def test_a_column_that_predicts_alone_is_a_set_of_one_and_rivals_are_found_too(rng):
     table = frame(rng.normal(size=(300, 10)))
     table["y"] = table.c0 + table.c1
