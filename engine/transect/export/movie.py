@@ -59,12 +59,12 @@ def write_movie(
 
 
 def captioned(frame: Frame, caption: str) -> Frame:
-    """The frame under a step's caption, unless it already says the same."""
-    if not caption or caption in (frame.title, frame.subtitle, *frame.notes):
+    """The frame with a step's caption as its title."""
+    if not caption:
         return frame
-    return frame.replace(
-        title=caption, subtitle=". ".join(filter(None, (frame.title, frame.subtitle)))
-    )
+    heading = [text for text in (frame.title, frame.subtitle) if text and text != caption]
+    notes = tuple(note for note in frame.notes if note != caption)
+    return frame.replace(title=caption, subtitle=". ".join(heading), notes=notes)
 
 
 def _write_folder(
@@ -94,8 +94,6 @@ def _pictures(
             for t in np.arange(1, MOVING + 1) / (MOVING + 1):
                 if slides:
                     frame = session.frame(between(last[0].state, step.state, t, session.inputs))
-                    # With the heading of the step that is coming, the panels do not shift.
-                    frame = frame.replace(title=step.frame.title, keys=step.frame.keys)
                     yield pixels(captioned(frame, step.caption), width, height)
                 else:
                     yield (last[1] * (1 - t) + picture * t).round().astype(np.uint8)

@@ -14,7 +14,7 @@ from transect.trust.scores import describe_scores
 
 MOST_STEPS = 24
 """The timeline's pictures in a report. Captioned steps go first."""
-_BESIDE, _WIDE = (600, 380), (1040, 600)
+_BESIDE, _WIDE, _NARROW = (560, 380), (1040, 600), (480, 640)
 
 
 def write_report(session: Session, path: str | Path) -> None:
@@ -87,7 +87,8 @@ def _pictures(session: Session, target: str, shown: set[int]) -> dict[str | int,
     views = ["profiles", "slice", "ranking"] if len(session.inputs) > 1 else ["profiles", "ranking"]
     for view in views if live else ():
         if view in session.registry:
-            pictures[view] = _picture(session.frame(session.state(view, target=target)), _WIDE)
+            frame = session.frame(session.state(view, target=target))
+            pictures[view] = _picture(frame, _WIDE) | {"narrow": _picture(frame, _NARROW)}
     return pictures
 
 

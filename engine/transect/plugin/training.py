@@ -45,6 +45,8 @@ class Training:
     seed: int
     runner: Runner
     registry: Registry
+    purpose: str = ""
+    """For the progress bar, where this is not the main fit."""
 
     def each_member(self, fit: Callable[[Sample], M], *, holds_gil: bool = False) -> list[M]:
         """Call `fit` on each bag in parallel. It may be pickled and run on another machine."""
@@ -52,7 +54,7 @@ class Training:
             functools.partial(_fit_member, fit, self.seed),
             range(len(self.bags)),
             shared=(self.x, self.y, self.bags, self.groups),
-            label=f"Fitting {self.target.name}",
+            label=f"Fitting {self.target.name} {self.purpose}".strip(),
             holds_gil=holds_gil,
         )
 

@@ -87,7 +87,10 @@ def fit_target(
     def fit(part: slice, labels: Array, count: int, ordered: bool) -> _Measured:
         some = Rows(*(array[part] for array in rows))
         bags = draw_bags(labels, count, seed, some.y if target.levels else None, ordered=ordered)
-        training = Training(inputs, target, some.x, some.y, bags, labels, seed, runner, registry)
+        purpose = "without its last quarter" if part.stop else "in blocks" if ordered else ""
+        training = Training(
+            inputs, target, some.x, some.y, bags, labels, seed, runner, registry, purpose
+        )
         return _measure(source.fit(training), inputs, target, some, bags == 0, labels, ordered)
 
     watch = order == "auto" and groups is None and series.could_be_series(target, y)
