@@ -3,14 +3,13 @@
 A time runs from a new value of a held input to the laid-out sheet, on one thread, with no painter.
 """
 
-import argparse
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import heading, line, run_parts, seconds
 from sklearn.ensemble import RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
@@ -18,22 +17,17 @@ import transect
 from transect.scene.layout import lay_out
 
 STEPS = 100
+MOVES = 15
 
 
-def seconds(work, *arguments):
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
-
-
-def forest_overhead(data, moves):
+def forest_overhead(data):
     """Our time for a 256 x 256 slice over the forest's own `predict` on the same points, less 1."""
     table = pd.read_csv(data / "concrete.csv")
     inputs = table.drop(columns="strength")
     forest = RandomForestRegressor(100, random_state=0).fit(inputs, table["strength"])
     session = transect.explore(table, target="strength", model=forest, along=["water"], jobs=1)
     ratios = []
-    for slag in np.linspace(1, 200, moves + 1):
+    for slag in np.linspace(1, 200, MOVES + 1):
         state = session.state("slice", x="water", y="cement", at={"slag": slag})
         ours = seconds(lambda state: lay_out(session.frame(state), 1280, 720), state)
         points = session.slice("water", "cement", at=state.at).points.reshape(-1, len(state.at))
@@ -53,20 +47,19 @@ def megabytes(data, view):
         return path.stat().st_size / 1e6
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder of the tables")
-    parser.add_argument("--timing", action="store_true", help="run the timing alone")
-    parser.add_argument("--moves", type=int, default=15)
-    arguments = parser.parse_args()
-    print("| measure | figure | target |\n| --- | --- | --- |")
+def timing(data):
+    heading("measure", "figure", "target")
     with threadpool_limits(1):
-        overhead = forest_overhead(arguments.data, arguments.moves)
-    print(f"| a slice's frame, added to a 100-tree forest's time | {overhead:.0%} | at most 20% |")
-    for view in () if arguments.timing else ("profiles", "slice", "matrix"):
-        size = megabytes(arguments.data, view)
-        print(f"| building with {STEPS} steps of `{view}` | {size:.1f} MB | at most 20 MB |")
+        overhead = forest_overhead(data)
+    line("a slice's frame, added to a 100-tree forest's time", f"{overhead:.0%}", "at most 20%")
+
+
+def sizes(data):
+    heading("measure", "figure", "target")
+    for view in ("profiles", "slice", "matrix"):
+        size = f"{megabytes(data, view):.1f} MB"
+        line(f"building with {STEPS} steps of `{view}`", size, "at most 20 MB")
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, {"timing": timing, "sizes": sizes})

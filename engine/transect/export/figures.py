@@ -130,7 +130,8 @@ def _painted(frame: Frame, width: int, height: int) -> tuple[Figure, Sheet]:
         )
     sheet = lay_out(frame, width, height, frame.dark, measure)
     size = (width / _DPI, height / _DPI)
-    picture = Picture(size, dpi=_DPI, facecolor=sheet.background, layout="none")
+    picture = Picture(size, dpi=_DPI, facecolor=sheet.background)
+    picture.set_layout_engine("none")
     FigureCanvasAgg(picture)
     page = transforms.Affine2D().scale(1 / width, -1 / height).translate(0, 1) + picture.transFigure
     for plot in sheet.plots:

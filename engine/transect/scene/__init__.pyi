@@ -20,6 +20,7 @@ from .marks import Line as Line
 from .marks import Mark as Mark
 from .marks import Points as Points
 from .marks import Polygon as Polygon
+from .marks import Shape as Shape
 from .marks import Text as Text
 from .marks import rectangles as rectangles
 from .marks import segments as segments

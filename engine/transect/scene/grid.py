@@ -77,7 +77,7 @@ def place(cells: tuple[Cell, ...], area: Box, pen: Pen, flow: bool) -> tuple[lis
     for _ in range(3):
         boxes = _boxes(cells, area, gap, left, above, below)
         flat = bare and any(
-            box.height < pen.size * 9 and pen.width(cell.y.label) > box.height + 8
+            box.height < pen.size * 9 and pen.width(cell.y.label) > box.height - 6
             for cell, box in zip(cells, boxes, strict=True)
         )
         xs = [x_ruler(c.x, box.width, tallest, pen) for c, box in zip(cells, boxes, strict=True)]

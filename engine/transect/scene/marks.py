@@ -5,9 +5,10 @@ Whatever passes the validators is safe to paint, even when it comes from a damag
 """
 
 import re
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from transect.records import Array, Record
@@ -21,6 +22,7 @@ Colour = Annotated[str, BeforeValidator(colours.hex_colour)]
 Finite = Annotated[float, Field(allow_inf_nan=False)]
 Size = Annotated[float, Field(gt=0, le=LARGEST_SIZE)]
 OneLine = Annotated[str, AfterValidator(lambda text: _CONTROL.sub(" ", text))]
+Shape = Literal["disc", "square", "diamond"]
 
 
 def _places(value: Any, *axes: str) -> Array:
@@ -86,6 +88,12 @@ class Line(Record):
     width: Size = 1.0
     dashed: bool = False
 
+    if TYPE_CHECKING:
+
+        def __init__(
+            self, *, xy: ArrayLike, colour: str, width: float = 1.0, dashed: bool = False
+        ) -> None: ...
+
     @field_validator("xy", mode="before")
     @classmethod
     def _path(cls, value: Any) -> Array:
@@ -120,10 +128,23 @@ class Points(Record):
     """(points, 4) uint8"""
     size: Array
     """(points,): diameters."""
-    shape: Literal["disc", "square", "diamond"] = "disc"
+    shape: Shape = "disc"
     edge: Colour | None = None
     rows: Array | None = None
     """(points,): `Spots.rows`. With it, hovering names the row, and a click moves to it."""
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            xy: ArrayLike,
+            rgba: ArrayLike,
+            size: ArrayLike,
+            shape: Shape = "disc",
+            edge: str | None = None,
+            rows: ArrayLike | None = None,
+        ) -> None: ...
 
     @model_validator(mode="before")
     @classmethod

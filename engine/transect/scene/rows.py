@@ -33,7 +33,7 @@ class Rows:
         self.count = self.training + (len(self._test.y) if self._test else 0)
         most = max(2_000, min(_POOL_ROWS, _POOL_CELLS // len(self._inputs)))
         rng = task_rng(0, "spots")
-        parts = [fitted, self._test] if self._test else [fitted]
+        parts: list[Fitted | HeldOut] = [fitted, self._test] if self._test else [fitted]
         picks = [rng.choice(len(part.y), min(len(part.y), most), replace=False) for part in parts]
         self.pooled_training = len(picks[0])
         self.pool = np.concatenate([pick + i * self.training for i, pick in enumerate(picks)])

@@ -173,7 +173,7 @@ def _least_gap(axis: Axis, found: list[Tick]) -> float:
 
 def _number_ticks(axis: Axis, length: float, pen: Pen) -> list[Tick]:
     """As many as leave their labels clear of each other. A date goes under its time of day."""
-    found = []
+    found: list[Tick] = []
     for most in range(min(max(int(length / (pen.size * 3.8)), 5), 11), 0, -1):
         ticks = [
             Tick(value, "\n".join(reversed(label.split())))

@@ -173,8 +173,9 @@ class Stage:
         if self._sampled:
             pooled, rows = self.rows.pooled_training, self.rows.training
             notes.append(f"Spots come from a random {pooled:,} of the {rows:,} rows.")
+        fields.setdefault("bar", self._layering.bar)
         return Frame(
-            **{"bar": self._layering.bar} | fields,
+            **fields,
             panels=tuple(panels),
             keys=tuple(self._layering.keys | dict.fromkeys(keys)),
             notes=tuple(notes),

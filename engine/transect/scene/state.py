@@ -11,7 +11,7 @@ class LayerState(Record):
     """What the user changed about a layer."""
 
     visible: bool = True
-    opacity: float = Field(1.0, ge=0, le=1)
+    opacity: float = Field(default=1.0, ge=0, le=1)
     options: dict[str, Any] = {}
 
 

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from transect.plugin import Array
-from transect.scene import Drawing, Key, Points, Spots, Theme, is_light, rgba, translucent
+from transect.scene import Drawing, Key, Points, Shape, Spots, Theme, is_light, rgba, translucent
 
 from . import NearRows
 
@@ -20,7 +20,7 @@ def draw_spots(spots: Spots, options: NearRows) -> Drawing:
     near = spots.distance <= reach
     nearness = falloff / (falloff + spots.distance)
     full = options.size * (0.4 if cut.small else 0.68 if cut.y is None else 1)
-    roominess = (_CROWD / max(np.count_nonzero(near), 1)) ** 0.25
+    roominess = (_CROWD / max(int(near.sum()), 1)) ** 0.25
     full *= max(0.55, min(roominess, 1 if cut.small or cut.y is None else 1.25))
     sizes = np.rint(4 * full * nearness) / 4
     colours, edges = _looks(spots, nearness)
@@ -63,13 +63,13 @@ def _looks(spots: Spots, nearness: Array) -> tuple[Array, list[tuple[str | None,
     return colours, [("#ffffffdd", ~light), (_DARK_EDGE, light)]
 
 
-def _shapes(rows: str, has_test: bool) -> tuple[str, ...]:
-    training = ("disc",) if rows != "test" else ()
+def _shapes(rows: str, has_test: bool) -> tuple[Shape, ...]:
+    training: tuple[Shape, ...] = ("disc",) if rows != "test" else ()
     return (*training, "diamond") if rows != "training" and has_test else training
 
 
 @functools.cache
-def _keys(shapes: tuple[str, ...], has_test: bool, hidden: bool, theme: Theme) -> tuple[Key, ...]:
+def _keys(shapes: tuple[Shape, ...], has_test: bool, hidden: bool, theme: Theme) -> tuple[Key, ...]:
     names = {"disc": "training rows" if has_test else "rows", "diamond": "test rows"}
     colour = translucent(theme.ink, 0.5)
     suffix = ", larger when nearer" if hidden else ""

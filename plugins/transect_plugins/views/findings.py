@@ -51,7 +51,8 @@ def mark_findings(stage: Stage, cut: Slice, input: int, alone: bool) -> Marked:
     own = sorted(own[: 1 if alone else _MOST], key=lambda pair: pair[0])
     lanes = _lanes([finding for _, finding in own])
     colour, axis = stage.theme.highlight, cut.y_axis
-    under, over, areas = [], [], []
+    under: list[Mark] = []
+    over, areas = [], []
     for lane, (index, finding) in zip(lanes, own, strict=True):
         left, right = _ends(stage, finding)
         here = lies_on(stage, finding, (input,))

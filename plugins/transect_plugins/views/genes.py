@@ -11,6 +11,7 @@ from transect.scene import (
     History,
     Image,
     Line,
+    Mark,
     Panel,
     Points,
     Polygon,
@@ -126,7 +127,9 @@ def diversity_panel(stage: Stage, history: History, generation: int, scale: Axis
         rectangles(ranks, ends, gap - 0.5, gap - 0.5 + depths),
         rectangles(count + 0.5 + gap, count + 0.5 + gap + depths, -ends, -ranks),
     ]
-    marks = [Polygon(corners=np.concatenate(bars), colour=translucent(stage.theme.accent, 0.7))]
+    marks: list[Mark] = [
+        Polygon(corners=np.concatenate(bars), colour=translucent(stage.theme.accent, 0.7))
+    ]
     if len(fitness):
         extent = (0.5, count + 0.5, -count - 0.5, -0.5)
         pixels = shades.colours(distances[::step, ::step][::-1])

@@ -26,7 +26,6 @@ from . import Network
 _MOST_INPUTS = 24  # past this, those that the member does not read are left out
 _NAME_ROOM = 0.16  # to the right of the last layer, as a share of all layers
 _LONGEST_NAME = 14
-_CLEAR = 0.2
 _CURVE = np.linspace(0, 1, 13)
 _STRENGTHS = ((0.0, 0.6, 0.22), (0.25, 1.1, 0.38), (0.6, 1.9, 0.6))  # least weight, width, opacity
 
@@ -132,7 +131,7 @@ def _columns(nodes: list[Node], outputs: list[int]) -> Array:
 def _places(nodes: list[Node], inputs: list[int], outputs: list[int]) -> Array:
     """(nodes, 2): each unit near the height of what it reads, and clear of the others."""
     places = np.column_stack([_columns(nodes, outputs), np.zeros(len(nodes))])
-    top = len(inputs) - 1
+    top, clear = len(inputs) - 1, min(0.2, len(inputs) / 40)
     places[inputs, 1] = np.arange(len(inputs))[::-1]
     for column in np.unique(places[places[:, 0] > 0, 0]):
         members = np.flatnonzero(places[:, 0] == column)
@@ -145,7 +144,7 @@ def _places(nodes: list[Node], inputs: list[int], outputs: list[int]) -> Array:
         flat = (np.maximum.accumulate(flat) + np.minimum.accumulate(flat[::-1])[::-1]) / 2
         heights = flat.clip(-0.4, top + 0.4 - steps[-1]) + steps
         # Links from the inputs run at whole heights, and must not seem to pass through a unit.
-        places[members[order], 1] = np.floor(heights) + _CLEAR + heights % 1 * (1 - 2 * _CLEAR)
+        places[members[order], 1] = np.floor(heights) + clear + heights % 1 * (1 - 2 * clear)
     return places
 
 

@@ -36,7 +36,7 @@ def draw_plane(stage: Stage, options: Plane) -> Frame:
 
 def only_profile(stage: Stage) -> Frame:
     """What a view of planes shows for a table with one input."""
-    frame = draw_profiles(stage, Profiles(resolution=256))
+    frame = draw_profiles(stage, Profiles.configured({"resolution": 256}))
     return frame.replace(notes=(*frame.notes, "With one input, a slice is a profile."))
 
 
