@@ -128,7 +128,7 @@ def _wrapped(text: str, lead: str, terminal: bool) -> str:
     if not terminal:
         return lead + printable(text)
     width = min(110, shutil.get_terminal_size().columns)
-    indents = {"initial_indent": lead, "subsequent_indent": " " * len(lead)}
+    indents: dict[str, Any] = {"initial_indent": lead, "subsequent_indent": " " * len(lead)}
     return textwrap.fill(
         printable(text), width, break_on_hyphens=False, break_long_words=False, **indents
     )

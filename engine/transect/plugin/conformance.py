@@ -1,6 +1,7 @@
 """Checks that a component keeps the promises of its kind. The built-in ones pass them too."""
 
 import dataclasses
+import functools
 import json
 import pickle
 from collections.abc import Iterator
@@ -179,13 +180,15 @@ def _check_strategy(strategy: SearchStrategy) -> None:
     again = _evolve(strategy, problem)[-1].genes
     _need(np.array_equal(again, run[-1].genes), "it must take all its randomness from `rng`")
     for value in (1.0, np.nan):
-        flat = Problem(
-            lambda genes, v=value: np.full(len(genes), v), np.zeros(1), np.ones(1), budget=200
-        )  # type: ignore[misc]
+        flat = Problem(functools.partial(_level, value), np.zeros(1), np.ones(1), budget=200)
         _need(
             np.isfinite(_evolve(strategy, flat)[-1].genes).all(),
             f"it must bear a fitness of {value}",
         )
+
+
+def _level(value: float, genes: np.ndarray) -> np.ndarray:
+    return np.full(len(genes), value)
 
 
 def _evolve(strategy: SearchStrategy, problem: Problem) -> list[Generation]:
@@ -201,7 +204,9 @@ def _check_selector(selector: FeatureSelector) -> None:
     table = samples.table()
     held_out = np.arange(len(table.values)) % 3 == 0
     for outputs in ((), (table.index("number"),)):
-        selecting = Selecting(table, outputs, held_out, "none", 0.6, 0, Runner(1))
+        selecting = Selecting(
+            table, outputs, held_out, np.arange(len(held_out)), "none", 0.6, 0, Runner(1)
+        )
         found = selector.select(selecting)
         _need(isinstance(found, FeatureSets), "it must return FeatureSets")
         for each in found.sets:

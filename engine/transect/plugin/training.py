@@ -40,7 +40,7 @@ class Training:
     x: Array
     y: Array
     bags: Array
-    """(members, rows): how often each row was drawn. At 0, the member must learn nothing from it."""
+    """(members, rows): how often each row was drawn. At 0, the member must not learn from it."""
     groups: Array
     seed: int
     runner: Runner

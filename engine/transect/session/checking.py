@@ -57,8 +57,8 @@ def _frame_difference(stored: Frame, new: Frame) -> str | None:
 
 def _same_panel(a: Panel, b: Panel) -> bool:
     slack = PLACE * np.abs([a.x.high - a.x.low, a.y.high - a.y.low])
-    corners = [[[panel.x.low, panel.y.low], [panel.x.high, panel.y.high]] for panel in (a, b)]
-    if len(a.marks) != len(b.marks) or not _same_field("xy", *map(np.array, corners), slack):
+    ends = [np.array([[p.x.low, p.y.low], [p.x.high, p.y.high]]) for p in (a, b)]
+    if len(a.marks) != len(b.marks) or not _same_field("xy", ends[0], ends[1], slack):
         return False
     return all(
         one.type == other.type
@@ -73,7 +73,8 @@ def _same_field(name: str, a: Any, b: Any, slack: np.ndarray) -> bool:
     if np.shape(a) != np.shape(b):
         return False
     if name == "rgba":
-        return not a.size or np.mean(np.abs(a.astype(int) - b) > SHADES) <= STRAY_PIXELS
+        stray = np.abs(np.subtract(a, b, dtype=int)) > SHADES
+        return stray.sum() <= STRAY_PIXELS * stray.size
     allowed = {
         "xy": slack,
         "corners": slack,

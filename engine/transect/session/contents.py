@@ -97,9 +97,12 @@ def _check_analysis(analysis: Analysis, inputs: int, outputs: int) -> None:
     named = [max(f.column, 0) for f in analysis.interval.factors] if analysis.interval else []
     for search in analysis.searches.values():
         named += [*search.along, *search.no_effect]
-        named += [each.input for each in (*search.findings, *search.ranking, *search.histories)]
+        named += [finding.input for finding in search.findings]
+        named += [finding.depends_on or 0 for finding in search.findings]
+        named += [share.input for share in search.ranking] + [h.input for h in search.histories]
         named += [axis for pair in search.pairs for axis in (pair.x, pair.y)]
-        if any(len(each.at) != inputs for each in (*search.findings, *search.pairs)):
+        places = [finding.at for finding in search.findings] + [pair.at for pair in search.pairs]
+        if any(len(at) != inputs for at in places):
             raise ValueError("a finding does not match the table")
         if any(not 0 <= finding.output < outputs for finding in search.findings):
             raise ValueError("a finding names a class that is not there")

@@ -46,18 +46,15 @@ def predict_frame(fitted: Fitted, source: Any, reading: dict[str, Any]) -> pd.Da
 
 
 def _predict(fitted: Fitted, table: Table) -> dict[str, Array]:
-    outputs = len(fitted.classes) or 1
-    whole = {name: np.empty(len(table.values)) for name in ("low", "high", "spread")}
-    whole |= {"mean": np.empty((len(table.values), outputs)), "on_data": ~table.unseen}
-    whole["best"] = np.empty(len(table.values), int)
-    for start in range(0, len(table.values), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        for name, values in fitted.predict(table.values[rows]).items():
-            whole[name][rows] = values
+    starts = range(0, max(len(table.values), 1), _ROWS_AT_ONCE)
+    parts = [fitted.predict(table.values[start : start + _ROWS_AT_ONCE]) for start in starts]
+    whole = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    if table.unseen is not None:
+        whole["on_data"] &= ~table.unseen
     mean = whole["mean"]
     if fitted.classes:
         answer = {"prediction": np.array(fitted.classes, object)[whole["best"]]}
         answer |= {f"p_{name}": mean[:, index] for index, name in enumerate(fitted.classes)}
     else:
         answer = {"prediction": mean[:, 0], "low": whole["low"], "high": whole["high"]}
-    return answer | {"spread": whole["spread"], "on_data": whole["on_data"] & ~table.unseen}
+    return answer | {"spread": whole["spread"], "on_data": whole["on_data"]}

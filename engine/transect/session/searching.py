@@ -27,9 +27,12 @@ def check_options(options: Mapping[str, dict[str, Any]] | None, registry: Regist
 def axes(along: Names, inputs: Sequence[Column]) -> tuple[int, ...]:
     """The indices of the inputs to search along."""
     names = [column.name for column in inputs]
-    if isinstance(along, str):
-        along = [along] if along in names else along.split(",")
-    return tuple(dict.fromkeys(find_column(str(name), names, "input") for name in along or names))
+    return tuple(
+        dict.fromkeys(
+            find_column(str(n), names, "input")
+            for n in (along.split(",") if isinstance(along, str) else along) or names
+        )
+    )
 
 
 @dataclass(frozen=True)

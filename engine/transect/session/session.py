@@ -254,9 +254,11 @@ class Session:
     def record_findings(self, target: str) -> None:
         """Add a step for each main finding, or one of the profiles where there is none."""
         findings = self.searched(target).findings
-        main = [(index, each.text) for index, each in enumerate(findings) if each.main]
-        for index, text in main or [(None, "")]:
-            self.record(target=target, finding=index, caption=text)
+        for index, finding in enumerate(findings):
+            if finding.main:
+                self.record(target=target, finding=index, caption=finding.text)
+        if not findings:
+            self.record(target=target)
 
     def search(
         self,

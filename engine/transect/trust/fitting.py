@@ -219,7 +219,7 @@ def _score_unseen(
         answers.append(ensemble.choose(x[part], mean) if target.levels else mean[:, 0])
         if interval:
             low, high = interval.bounds(x[part], prediction)
-            inside += np.count_nonzero((low <= y[part]) & (y[part] <= high))
+            inside += int(np.sum((low <= y[part]) & (y[part] <= high)))
     figures = score(target, y, np.concatenate(answers, dtype=float))
     return figures | {"coverage": float(inside / len(y))} if interval else figures
 

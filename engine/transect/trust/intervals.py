@@ -75,7 +75,7 @@ def calibrate(inputs: tuple[Column, ...], held_out: HeldOut, members: Array) -> 
     tame = np.maximum(tame, typical * 1e-3)
     noise, weight = min(
         ((typical * share, w) for share in (1.25, 1, 0.8, 0.6, 0.4) for w in (0.0, 0.3, 1.0)),
-        key=lambda pair: _laplace_loss(tame, _scale(*pair, variance, speakers)),
+        key=lambda pair: _laplace_loss(tame, _scale(pair[0], pair[1], variance, speakers)),
     )
     scale = _scale(noise, weight, variance, speakers)
 

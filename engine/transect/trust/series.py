@@ -26,7 +26,7 @@ def could_be_series(target: Column, y: Array) -> bool:
     """False for a short table, and for one sorted by its target, whose residuals always persist."""
     steps = np.diff(y)
     if target.levels:
-        is_sorted = np.count_nonzero(steps) < 2 * len(target.levels)
+        is_sorted = int(np.count_nonzero(steps)) < 2 * len(target.levels)
     else:
         is_sorted = bool(np.all(steps >= 0) or np.all(steps <= 0))
     return len(y) >= FEWEST_ROWS and not is_sorted

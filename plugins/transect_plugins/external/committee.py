@@ -67,7 +67,7 @@ class Wired:
 
     def frame(self, points: Array) -> pd.DataFrame:
         """Its columns, under its names. A missing cell is filled only if it cannot take one."""
-        gaps = np.flatnonzero(np.isnan(points).any(axis=0))
+        gaps = np.flatnonzero(np.isnan(points).any(axis=0)).tolist()
         if refused := [i for i in gaps if not self._can_miss(i)]:
             points = points.copy()
             for i in refused:

@@ -1,6 +1,7 @@
 """Anything with scikit-learn's `predict`: pipelines, forests, XGBoost, LightGBM."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import joblib
@@ -117,7 +118,7 @@ def _unwrap(model: Any) -> tuple[list[Any], Any]:
             return steps, model
 
 
-def _category_columns(first: Any) -> list[int | str]:
+def _category_columns(first: Any) -> Sequence[int | str]:
     """The columns that had pandas' category type when `first` was fitted, where it says so."""
     if hasattr(first, "get_booster") and hasattr(first, "n_features_in_"):
         return [i for i, kind in enumerate(first.get_booster().feature_types or ()) if kind == "c"]
@@ -129,7 +130,7 @@ def _category_columns(first: Any) -> list[int | str]:
     return [
         column
         for name, _, selector in getattr(first, "transformers", ())
-        if "category" in np.ravel(getattr(selector, "dtype_include", None)).tolist()
+        if "category" in np.ravel(getattr(selector, "dtype_include", ())).tolist()
         for column in chosen.get(name, ())
     ]
 
