@@ -1,10 +1,9 @@
 """The experiments of Saidl's 2006 thesis, rerun, with our figures beside the published ones."""
 
-import argparse
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from measuring import heading, line, run_parts
 
 import transect
 from transect.genetic import distinct
@@ -18,6 +17,7 @@ PUBLISHED = {
     "wbhw": ("86, 6, 3, 4", "51, 30, 13, 4"),
     "wbe": ("25, 11, 31, 33", "26, 9, 41, 22"),
 }
+RANKINGS = "published fitness", "our fitness", "published usage", "our usage", "our permutation"
 WITH_TEMPERATURE = {"wbcw": "rises", "wbhw": "falls", "wbe": "rises"}
 TERMS = {
     "x": lambda x: np.sin(2 * np.pi * x) / 4,
@@ -36,21 +36,16 @@ SETTINGS = {
 }
 
 
-def table(title: str, header: str, rows: Iterator[tuple]) -> None:
-    print(f"\n### {title}\n\n| {header} |\n|" + " --- |" * (header.count("|") + 1))
-    for row in rows:
-        print("|", " | ".join(map(str, row)), "|", flush=True)
-
-
-def species(seed: int) -> Iterator[tuple]:
-    """A species is a group of chromosomes of some fitness, at least 0.2 from any fitter one."""
+def clusters(data: Path) -> None:
+    """A species has a fifth of the best fitness or more, and lies 0.2 from any fitter one."""
+    heading("three clusters: strategy", "published species", "our species", "findings")
     for strategy, published in (("simple", "one"), ("crowding", "several"), ("niching", "")):
-        session = transect.explore("example:clusters", order="none", strategy=strategy, seed=seed)
+        session = transect.explore("example:clusters", order="none", strategy=strategy)
         search = session.searched()
         fitness, distances = diversity(session.fitted(), search.histories[0])
         heads = distinct(fitness, distances, 0.2)
         count = np.count_nonzero(fitness[heads] > fitness[0] / 5)
-        yield strategy, published, "" if strategy == "niching" else count, len(search.findings)
+        line(strategy, published, "" if strategy == "niching" else count, len(search.findings))
 
 
 def shares(result: dict, inputs: list[str], kind: str) -> str:
@@ -64,71 +59,45 @@ def rankings(result: dict, inputs: list[str]) -> tuple:
     return fitness, ours[0], usage, *ours[1:]
 
 
-def balls(seed: int) -> Iterator[tuple]:
+def balls(data: Path) -> None:
+    heading("four balls (% for x, y, z)", *RANKINGS, "worst RMS gap from a curve to its term")
     for label, settings in SETTINGS.items():
-        session = transect.explore("example:balls", seed=seed, **settings)
+        session = transect.explore("example:balls", **settings)
         (result,) = session.summary()["targets"]
         errors = []
         for finding in result["findings"]:
             cut = session.profile(finding["input"], at=finding["at"])
             inside = (finding["from"] <= cut.x) & (cut.x <= finding["to"])
             errors.append(np.std((cut.mean.ravel() - TERMS[finding["input"]](cut.x))[inside]))
-        yield label, *rankings(result, list(TERMS)), f"{max(errors):.4f} ({len(errors)} curves)"
+        line(label, *rankings(result, list(TERMS)), f"{max(errors):.4f} ({len(errors)} curves)")
 
 
-def building(path: Path, seed: int) -> Iterator[tuple]:
+def building(data: Path) -> None:
+    path, title = data / "building.csv", "building (% for temp, humid, solar, wind)"
+    heading(title, "setting", *RANKINGS, "published, with temp", "ours, with temp")
     for label, settings in SETTINGS.items():
         targets = list(WITH_TEMPERATURE)
-        session = transect.explore(path, target=targets, inputs=WEATHER, seed=seed, **settings)
+        session = transect.explore(path, target=targets, inputs=WEATHER, **settings)
         for result in session.summary()["targets"]:
             best = next((each for each in result["findings"] if each["input"] == "temp"), None)
             way = "no finding"
             if best:
                 way = f"{best['shape']}, {best['start']:.3g} to {best['end']:.3g}"
             name = result["name"]
-            yield name, label, *rankings(result, WEATHER), WITH_TEMPERATURE[name], way
+            line(name, label, *rankings(result, WEATHER), WITH_TEMPERATURE[name], way)
 
 
-def classes(seed: int, pictures: Path | None) -> Iterator[tuple]:
+def classes(data: Path) -> None:
+    """The thesis gives only pictures, which the slice view draws. These are the same rules."""
+    heading("rows classed rightly", "one member", "mean", "product", "held out")
     for name in ("iris", "spirals"):
-        session = transect.explore(f"example:{name}", order="none", seed=seed)
+        session = transect.explore(f"example:{name}", order="none")
         fitted = session.fitted()
         members = fitted.ensemble.predict(fitted.x).members
         rules = members[0], members.mean(0), members.prod(0)
         right = [f"{np.mean(rule.argmax(1) == fitted.y):.0%}" for rule in rules]
-        yield name, *right, f"{fitted.scores['accuracy']:.0%}"
-        if pictures:
-            session.figure("slice").savefig(pictures / f"{name}.png")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder of building.csv")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--pictures", type=Path, help="a folder for the class slices")
-    given = parser.parse_args()
-    ranked = "published fitness | our fitness | published usage | our usage | our permutation"
-    table(
-        "1. One input, data in three clusters",
-        "strategy | published species | our species | findings",
-        species(given.seed),
-    )
-    table(
-        "2. Four balls: shares of x, y, z in %",
-        f"setting | {ranked} | worst RMS gap from a found curve to its term",
-        balls(given.seed),
-    )
-    table(
-        "3. Building energy: shares of temp, humid, solar, wind in %",
-        f"target | setting | {ranked} | published, with temp | ours, with temp",
-        building(given.data / "building.csv", given.seed),
-    )
-    table(
-        "4. Classes: rows of the table classed rightly (the thesis gives pictures only)",
-        "table | one member | mean of members | product of members | held out",
-        classes(given.seed, given.pictures),
-    )
+        line(name, *right, f"{fitted.scores['accuracy']:.0%}")
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, {part.__name__: part for part in (clusters, balls, building, classes)})

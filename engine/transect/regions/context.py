@@ -47,7 +47,7 @@ def contexts(
     shape, flat = (*ats.shape[:3], SKETCH), ats.reshape(-1, ats.shape[-1])
     samples = np.repeat([r.samples[r.sketch(SKETCH)] for r in regions], 3 * len(probed), axis=0)
     curves = line.curves(flat, np.ones(samples.shape, bool), samples)
-    known = curves.known.reshape(shape).all(-1)
+    known = np.asarray(curves.known.reshape(shape).all(-1))
     on_data = np.take_along_axis(line.supported(flat), samples, 1).reshape(shape).mean(-1) > 0.5
     means = curves.mean.reshape(*shape, -1)
 

@@ -13,7 +13,8 @@ from transect.regions.trial import FEW_GROUPS, Trial
 
 Verdict = Literal["real", "unchecked", "idle", "unsure", "covered", "follows", "grouped"]
 
-MOST_TESTED = 48  # inputs
+ALWAYS_TESTED, MOST_TESTED = 12, 48  # inputs
+HOPEFUL = 1.5  # the z of a plain shuffle from which one of the others is tested
 CHANCE = 0.05
 # Each row helped to fit the members that predict the others, so row losses are not independent,
 # and z for an idle input is wider than a standard normal.
@@ -69,7 +70,9 @@ def weigh(trial: Trial, space: Space, rng: np.random.Generator) -> Evidence:
     if trial.fitted.held_out is None:
         return Evidence(rise, ["unchecked" if each > 0 else "idle" for each in rise])
     evidence = Evidence(np.maximum(rise, 0), ["idle"] * inputs)
-    tested = [int(j) for j in evidence.ranked()[:MOST_TESTED] if used[j] and rise[j] > 0]
+    helping = [j for j in evidence.ranked().tolist() if used[j] and rise[j] > 0]
+    tested = helping[:ALWAYS_TESTED] + [j for j in helping[ALWAYS_TESTED:] if plain_z[j] > HOPEFUL]
+    tested = tested[:MOST_TESTED]
     if tested:
         _test(trial, space, evidence, tested, rng)
     for j in evidence.ranked("idle"):
@@ -83,7 +86,7 @@ def _test(
 ) -> None:
     """Test each input alone, and then the sets that move together among those that failed."""
     rows, inputs = trial.x.shape
-    repeats = int(np.clip(min(3000, 30_000 // len(tested)) // rows, 1 + (rows < 3000), 8))
+    repeats = int(np.clip(min(3000, 18_000 // len(tested)) // rows, 1 + (rows < 3000), 8))
     shuffler = Shuffler(space, trial, evidence.importance, repeats, rng)
     few = trial.groups.max() + 1 < FEW_GROUPS
     skilled = trial.loss(trial.predicted).mean() < trial.variance

@@ -15,7 +15,7 @@ from transect.regions.trial import Trial
 
 LEAST_HEIGHT = 0.03  # in standard deviations of the target
 LEAST_FITNESS = 0.03  # as a share of the best along the same input
-MOST_MAIN = 8
+MOST_MAIN = 6
 MINOR = 0.01  # of the greatest importance
 
 
@@ -94,6 +94,7 @@ def _candidates(line: Line, history: History, checked: bool) -> Array:
     ats = _spaced(line, history, -1, 12 if checked else 24)
     if checked:
         ats = np.concatenate([ats, _spaced(line, history, 0, 3), line.space.central[:3]])
+        ats = line.space.existing(ats)
     ats[:, line.index] = 0
     return ats[np.sort(np.unique(ats, axis=0, return_index=True)[1])]
 

@@ -81,7 +81,8 @@ class Job:
                 self.board.post(line, generations)
                 checkpoint()
         else:
-            generations.append(problem.evaluate(problem.first(GLANCE, rng), solve=True))
+            count = GLANCE if len(self.along) <= MOST_SEARCHED else GLANCE // 2
+            generations.append(problem.evaluate(problem.first(count, rng), solve=True))
         if not generations:
             raise TransectError(f"The strategy {self.strategy.name} yielded no generation.")
         history = record(line, generations)

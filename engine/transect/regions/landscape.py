@@ -60,7 +60,7 @@ def landscape(
 def diversity(fitted: Fitted, history: History, generation: int = -1) -> Diversity:
     """The distances between the chromosomes of one generation."""
     fitness = history.fitness[generation]
-    order = fittest(fitness, np.count_nonzero(~np.isnan(fitness)))
+    order = fittest(fitness, int(np.count_nonzero(~np.isnan(fitness))))
     ats, intervals = history.at[generation, order], history.interval[generation, order]
     genes = chromosomes(fitted.inputs, history.input, ats, intervals)
     return Diversity(fitness[order], np.array([np.linalg.norm(genes - g, axis=1) for g in genes]))

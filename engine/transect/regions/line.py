@@ -92,7 +92,7 @@ class Line:
         """(ats, samples): where a region may lie."""
         if not self.options.on_data:
             return np.ones((len(ats), len(self.xs)), bool)
-        return self.fitted.support.lines(ats, self.index, self.xs)
+        return self.space.support.lines(ats, self.index, self.xs)
 
     def curves(self, ats: Array, wanted: Array, samples: Array | None = None) -> Curves:
         """The profiles at ats, where wanted (ats, samples), at all `xs` or those of `samples`."""

@@ -60,7 +60,7 @@ class Region:
     @functools.cached_property
     def turns(self) -> list[int]:
         """The first sample, each peak or trough that the members agree on, and the last."""
-        least = float(np.clip(self.blur, *(share * self.height for share in TURN)))
+        least = min(max(self.blur, TURN[0] * self.height), TURN[1] * self.height)
         return self.ends if self.unordered else turning_points(self.curve, least)
 
     @property

@@ -39,6 +39,8 @@ class Space:
             if self.inputs[j].discrete or len(values) <= few
         }
         """The values that each discrete input takes."""
+        self.support = fitted.support.core() if fitted.held_out else fitted.support
+        """Where a region may lie."""
         self.unordered = np.array([column.kind in ("nominal", "binary") for column in self.inputs])
         self.tails = np.quantile(self.rows, [0.1, 0.9], axis=0, method="nearest")
         """(2, inputs): a low and a high value of each input."""
@@ -57,12 +59,16 @@ class Space:
             points[:, j] = self.snap(j, points[:, j])
         return points
 
+    def existing(self, points: Array) -> Array:
+        """Points (points, inputs) with each value moved to the nearest that some row has."""
+        columns = zip(np.sort(self.rows.T), points.T, strict=True)
+        return np.column_stack([_nearest(known, values) for known, values in columns])
+
     def snap(self, index: int, values: Array) -> Array:
         """The nearest values that an input can take. NaN stays NaN."""
         if (known := self.values.get(index)) is None:
             return values.clip(self.low[index], self.low[index] + self.span[index])
-        nearest = known[np.searchsorted((known[1:] + known[:-1]) / 2, values)]
-        return np.where(np.isnan(values), np.nan, nearest)
+        return np.where(np.isnan(values), np.nan, _nearest(known, values))
 
     @functools.cached_property
     def grain(self) -> Array:
@@ -96,3 +102,8 @@ class Space:
         if values is not None:
             axis = values[np.searchsorted(values, axis).clip(max=len(values) - 1)]
         return np.unique(axis)
+
+
+def _nearest(known: Array, values: Array) -> Array:
+    """For each value, the nearest of those known, which are sorted."""
+    return known[np.searchsorted((known[1:] + known[:-1]) / 2, values)]

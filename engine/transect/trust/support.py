@@ -6,7 +6,7 @@ it does in the rows. With many inputs, distance alone would miss two that were m
 """
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -21,6 +21,7 @@ MOST_CELLS = 500_000
 NEEDED = 5
 # Shares of the rows that pass each test when left out; together about 95%.
 PASS_DISTANCE, PASS_TIES = 0.96, 0.99
+PASS_CORE = 0.9
 # In standard deviations. Below it, chance gaps between rows would riddle 1 or 2 inputs with holes.
 LEAST_RADIUS = 0.15
 LEVEL_GAP = 2.0  # between two levels, as between those of an evenly split binary input
@@ -42,6 +43,8 @@ class Support(Record):
     needed: int
     ties: Array
     """(ties, inputs + 1): a standardised point z keeps them where |ties @ (z, 1)| <= 1."""
+    inner: tuple[float, float] = (1, 1)
+    """The shares of the radius, and of the ties' slack, that make the `core`."""
     notes: tuple[str, ...] = ()
 
     @model_validator(mode="after")
@@ -75,16 +78,24 @@ class Support(Record):
         whole = kept[~np.isnan(sample[kept]).any(1)]
         sampled = len(kept) < len(firsts) or len(drawn) < len(x)
         note = f"Whether data lies near a point is judged from a sample of {len(kept):,} rows."
+        radius, core_radius = _radii(rows, _caps(nominal), needed)
+        ties, core_slack = _ties(z[whole if 2 * len(whole) > len(kept) else kept], nominal)
         return cls(
             typical=typical,
             scale=scale,
             nominal=nominal,
             rows=rows,
-            radius=_radius(rows, _caps(nominal), needed),
+            radius=radius,
             needed=needed,
-            ties=_ties(z[whole if 2 * len(whole) > len(kept) else kept].astype(float), nominal),
+            ties=ties,
+            inner=(core_radius / radius, core_slack),
             notes=(note,) if sampled else (),
         )
+
+    def core(self) -> "Support":
+        """The part that leaves out the thin fringe of the data, where a fitted model guesses."""
+        radius, slack = self.inner
+        return self.replace(radius=radius * self.radius, ties=self.ties / slack, inner=(1, 1))
 
     def standardise(self, points: Array) -> Array:
         """Points (..., inputs) in standard deviations from the typical row, which fills gaps."""
@@ -152,7 +163,7 @@ class Support(Record):
         by_x, by_y = np.argsort(across), np.argsort(up)
         covered = np.empty((len(z), len(up), len(across)), bool)
         if covered.size:
-            axes = int(x), across[by_x], _density(across[by_x]), int(y), up[by_y]
+            axes: tuple[Any, ...] = int(x), across[by_x], _density(across[by_x]), int(y), up[by_y]
             room = self.radius**2
             planes_covered(self.rows, _caps(self.nominal), z, *axes, room, self.needed, covered)
         covered = covered[:, np.argsort(by_y)].take(np.argsort(by_x), axis=2)
@@ -192,7 +203,8 @@ def _scale(column: Column, values: Array) -> float:
     return span * (float(known.std()) if len(known) and np.ptp(known) else 1)
 
 
-def _radius(rows: Array, caps: Array, needed: int) -> float:
+def _radii(rows: Array, caps: Array, needed: int) -> list[float]:
+    """The radius, and that of the core."""
     from transect.trust.nearness import squared_distances
 
     probes = np.ascontiguousarray(rows.T[:600])
@@ -201,14 +213,14 @@ def _radius(rows: Array, caps: Array, needed: int) -> float:
     # Each probe is its own nearest row, at place 0.
     place = min(needed, rows.shape[1] - 1)
     squares.partition(place, axis=1)
-    reach = np.sqrt(np.quantile(squares[:, place], PASS_DISTANCE, method="higher"))
+    reach = np.sqrt(np.quantile(squares[:, place], [PASS_DISTANCE, PASS_CORE], method="higher"))
     # The margin keeps rows on a lattice, all at the same distance, from failing by rounding.
-    return max(float(reach) * 1.001, LEAST_RADIUS)
+    return [max(float(each) * 1.001, LEAST_RADIUS) for each in reach]
 
 
-def _ties(z: Array, nominal: Array) -> Array:
-    """As `Support.ties`, from standardised rows (rows, inputs)."""
-    rows, inputs = z.shape
+def _ties(z: Array, nominal: Array) -> tuple[Array, float]:
+    """`Support.ties` from standardised rows (rows, inputs), and the core's share of the slack."""
+    (rows, inputs), z = z.shape, z.astype(float)
     mean, deviation = z.mean(0), z.std(0)
     usable = ~nominal & (deviation > 0)
     correlations = correlation(z)
@@ -223,8 +235,9 @@ def _ties(z: Array, nominal: Array) -> Array:
             tie[j] = 1
             found.append(tie / np.sqrt(max(unexplained, 1e-4)) / np.where(usable, deviation, 1))
     if not found:
-        return np.empty((0, inputs + 1))
+        return np.empty((0, inputs + 1)), 1
     weights = np.array(found)
     worst = np.abs((z - mean) @ weights.T).max(1)
     limit = max(1.1 * np.quantile(worst, PASS_TIES), 3)
-    return np.column_stack([weights, -weights @ mean]) / limit
+    core = max(np.quantile(worst, PASS_CORE), 2.2)
+    return np.column_stack([weights, -weights @ mean]) / limit, float(core / limit)

@@ -54,8 +54,8 @@ def evolve_niches(
         known = peaks.join(heads)
         beaten = np.where(known.fitness > starts.fitness[:, None], distances(starts, known), np.inf)
         gaps = np.minimum(isolation, beaten.min(1, initial=np.inf))
-        room = min(options.niches, max(climbs // CLIMB, not len(known.fitness))) - len(steps)
-        seeds = genetic.fittest(gaps, max(0, min(room, np.count_nonzero(gaps))))
+        room = min(options.niches, max(climbs // CLIMB, int(not len(known.fitness)))) - len(steps)
+        seeds = genetic.fittest(gaps, max(0, min(room, int(np.count_nonzero(gaps)))))
         isolation[seeds] = 0
         heads = heads.join(starts.take(seeds))
         steps = np.append(steps, np.full(len(seeds), options.step))

@@ -18,10 +18,8 @@ def evolve_simply(
     size = options.population
     elite = min(int(np.ceil(options.elite * size)), size - 1)
     crossed = min(round(options.crossover_share * size), size - elite)
-    select = {
-        "roulette": genetic.roulette,
-        "ranking": functools.partial(genetic.exponential_ranking, base=options.ranking_base),
-    }[options.selection]
+    ranking = functools.partial(genetic.exponential_ranking, base=options.ranking_base)
+    select = genetic.roulette if options.selection == "roulette" else ranking
     current = problem.evaluate(problem.first(size, rng))
     yield current
     for _ in range(options.generations):

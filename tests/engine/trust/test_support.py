@@ -31,6 +31,14 @@ def test_new_rows_are_on_data_until_two_correlated_inputs_part(rows, inputs):
     assert support.on_data(new).mean() < 0.05
 
 
+def test_the_core_is_most_of_what_is_on_data_and_nothing_else(mixed):
+    rows, support = mixed
+    points = rows + np.random.default_rng(6).normal(0, [0.3, 0.3, 0.3, 0], rows.shape)
+    whole, core = support.on_data(points), support.core().on_data(points)
+    assert (whole >= core).all()
+    assert 0.6 * whole.sum() < core.sum() < 0.95 * whole.sum()
+
+
 def test_the_gap_between_clusters_is_off_data_and_they_have_no_holes():
     x = np.random.default_rng(1).random((200, 1)) + np.repeat([[0], [3]], 100, axis=0)
     support = learn(x)
