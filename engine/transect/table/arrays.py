@@ -43,7 +43,8 @@ def take(cells: Texts, rows: Array) -> Texts:
 
 def mask(flags: pa.Array) -> Array:
     """Arrow's booleans as NumPy's, with null as False."""
-    return _view(pc.and_kleene(flags, flags.is_valid()).cast(pa.uint8()), np.bool_)
+    known = pc.and_kleene(flags, flags.is_valid()) if flags.null_count else flags
+    return _bits(known.buffers()[1], known)
 
 
 def floats(numbers: pa.Array) -> Array:
@@ -54,7 +55,9 @@ def floats(numbers: pa.Array) -> Array:
     if numbers.type != pa.float64():
         numbers = numbers.cast(pa.float64(), safe=False)
     values = _view(numbers, np.float64)
-    return np.where(mask(numbers.is_null()), np.nan, values) if numbers.null_count else values
+    if numbers.null_count:
+        values = np.where(_bits(numbers.buffers()[0], numbers), values, np.nan)
+    return values
 
 
 def empty_as_null(cells: Texts) -> Texts:
@@ -82,6 +85,11 @@ def sample(cells: Texts, size: int = 200) -> list[str]:
     if len(known) > size:
         known = take(known, np.linspace(0, len(known) - 1, size).astype(int))
     return known.to_pylist()
+
+
+def _bits(buffer: pa.Buffer, array: pa.Array) -> Array:
+    bits = np.unpackbits(np.frombuffer(buffer or b"", np.uint8), bitorder="little")
+    return bits[array.offset : array.offset + len(array)].view(bool)
 
 
 def _view(array: pa.Array, dtype: type) -> Array:

@@ -1,6 +1,7 @@
 """A Table from a source's columns, with the notes on what became of each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -9,14 +10,18 @@ from transect.errors import TransectError
 from transect.records import Array
 from transect.table import words
 from transect.table.arrays import Texts
-from transect.table.cells import Cells, Source, pick
-from transect.table.columns import Table, side_by_side
+from transect.table.cells import Cells, Source, pick, side_by_side
+from transect.table.columns import Table
 from transect.table.drafts import Draft, Role, Typed, UnusableError
 from transect.table.kinds import give_kind
 from transect.table.parsing import Parser
 from transect.table.reading import Reading
+from transect.table.threads import in_order
+
+R = TypeVar("R")
 
 _MOST_NOTES = 40
+_LONG = 50_000  # rows; below this, threads only queue for the GIL
 
 
 class Assembly:
@@ -29,13 +34,16 @@ class Assembly:
         self.cells = Cells(source, wanted)
         self.rows: Array | None = None
         """The positions of the rows that are kept, in order. None for all."""
+        self.lines = self.cells.lines
+        self._doubts: dict[int, list[str]] = {}
         self.notes: list[str] = []
         self.left_out: dict[int, str] = {}
         self._seen: dict[object, list[tuple[str, Array]]] = {}
 
-    @property
-    def lines(self) -> Array:
-        return pick(self.cells.lines, self.rows)
+    def keep(self, rows: Array) -> None:
+        """Of the rows that are kept so far, keep these, in this order."""
+        self.rows = rows if self.rows is None else self.rows[rows]
+        self.lines = self.lines[rows]
 
     def raw(self, position: int) -> Texts | Array:
         """A column's cells in the rows that are kept."""
@@ -50,8 +58,7 @@ class Assembly:
         try:
             return give_kind(draft)
         except UnusableError as reason:
-            self.notes += draft.doubts
-            self.left_out[position] = str(reason)
+            self.left_out[position], self._doubts[position] = str(reason), draft.doubts
             return None
 
     def required(self, position: int, role: Role, part: str, kind: str = "") -> Typed:
@@ -60,7 +67,18 @@ class Assembly:
             return typed
         name, reason = self.source.names[position], self.left_out[position]
         remedy = "Choose another column" + (", or set its --kind" if "looks" in reason else "")
-        raise TransectError(f"'{name}' cannot be {part}: it {reason}. {remedy}.")
+        doubts = "".join(f" {doubt}" for doubt in self._doubts[position])
+        raise TransectError(f"'{name}' cannot be {part}: it {reason}. {remedy}.{doubts}")
+
+    def finish(self, positions: Sequence[int], give: Callable[[int], R]) -> list[R]:
+        """`give` for each of these columns, whose cells are then let go."""
+
+        def task(position: int) -> R:
+            given = give(position)
+            self.cells.release(position)
+            return given
+
+        return list(in_order(task, positions, parallel=len(self.lines) > _LONG))
 
     def is_copy(self, position: int, typed: Typed) -> bool:
         """Whether a column equals one that was shown here before. If so, it is left out."""
@@ -75,7 +93,6 @@ class Assembly:
 
     def table(self, columns: Sequence[Typed]) -> Table:
         """The table of these columns, which all have the rows that are kept."""
-        self.cells.release()
         pa.default_memory_pool().release_unused()
         headings = self.source.headings
         left_out = {
@@ -83,7 +100,8 @@ class Assembly:
             for position, reason in sorted(self.left_out.items())
             if headings[position].named or reason != "is empty"  # a margin, not a column
         }
-        notes = [note for typed in columns for note in typed.notes]
+        notes = [note for i in sorted(self.left_out) for note in self._doubts.get(i, ())]
+        notes += [note for typed in columns for note in typed.notes]
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more such notes are not shown."]
         notes = [*self.source.notes, *self.notes, *_on_left_out(left_out), *notes]
@@ -111,6 +129,6 @@ def _on_left_out(left_out: dict[str, str]) -> list[str]:
 
 
 def _on_missing(columns: Sequence[Typed]) -> list[str]:
-    counts = {typed.column.name: int(np.isnan(typed.values).sum()) for typed in columns}
+    counts = {typed.column.name: np.count_nonzero(np.isnan(typed.values)) for typed in columns}
     gaps = [f"{count:,} in '{name}'" for name, count in counts.items() if count]
     return [f"Missing cells: {words.listed(gaps, 20)}."] if gaps else []

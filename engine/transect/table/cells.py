@@ -11,6 +11,7 @@ from transect.records import Array
 from transect.table import arrays, limits, numbers, words
 from transect.table.arrays import Texts
 from transect.table.columns import Scalar, find_column
+from transect.table.threads import in_order
 from transect.tasks import checkpoint
 
 
@@ -58,7 +59,7 @@ class Source:
     notes: list[str] = field(default_factory=list)
     """It grows as blocks are read."""
     rows: int = 0
-    """A number of rows that it is sure to reach, by which to refuse it early."""
+    """About how many rows it has, or 0 if that is not known."""
     decimal: Literal[".", ",", "?"] | None = None
     """The decimal mark that its first rows show; '?' if 1.234 could well be a thousand."""
     dates: str | None = None
@@ -94,30 +95,53 @@ class Cells:
     """All the rows of some columns, less the empty rows."""
 
     def __init__(self, source: Source, wanted: Sequence[int]) -> None:
-        limits.check_size(source.rows, len(wanted))
-        self._parts: dict[int, list[Texts | Array]] = {position: [] for position in wanted}
-        self._marks = {position: source.headings[position].plain for position in wanted}
+        limits.check_size(source.rows // 2, len(wanted))  # later rows may well be longer
+        self._columns = {i: _Growing(source.headings[i].plain, source.rows) for i in wanted}
         lines, rows, size = [np.empty(0, int)], 0, 0
         for block in source.blocks(wanted):
             checkpoint()
             if not source.is_frame and (empty := empty_rows(block)).any():
                 block = block.take(np.flatnonzero(~empty))
-            for position, column in zip(wanted, block.cells, strict=True):
-                self._parts[position].append(column)
-                size += column.nbytes
-            lines.append(block.lines)
             rows += len(block.lines)
+            size += sum(cells.nbytes for cells in block.cells)
             limits.check_size(rows, len(wanted), size)
+            for position, cells in zip(wanted, block.cells, strict=True):
+                self._columns[position].add(cells)
+            lines.append(block.lines)
         self.lines = np.concatenate(lines)
 
     def column(self, position: int) -> Texts | Array:
-        checkpoint()
-        self._parts[position] = [joined(self._parts[position], self._marks[position])]
-        return self._parts[position][0]
+        return self._columns[position].whole()
 
-    def release(self) -> None:
-        """Let go of the text, which is larger than the floats that it became."""
-        self._parts.clear()
+    def release(self, position: int) -> None:
+        """Let go of a column that will not be asked for again."""
+        del self._columns[position]
+
+
+class _Growing:
+    """A column as its blocks arrive. Floats go straight into one array, so Arrow's are reused."""
+
+    def __init__(self, mark: str, rows: int) -> None:
+        self.mark = mark
+        self.floats = np.empty(int(rows * 1.1) if mark else 0)
+        self.count = 0
+        self.parts: list[Texts | Array] = []
+
+    def add(self, cells: Texts | Array) -> None:
+        if self.parts or isinstance(cells, np.ndarray) or cells.type != pa.float64():
+            self.parts.append(cells)
+            return
+        start, self.count = self.count, self.count + len(cells)
+        if self.count > len(self.floats):
+            self.floats, before = np.empty(2 * self.count), self.floats
+            self.floats[:start] = before[:start]
+        self.floats[start : self.count] = arrays.floats(cells)
+
+    def whole(self) -> Texts | Array:
+        floats = self.floats[: self.count]
+        if not self.count:
+            return joined(self.parts, self.mark)
+        return joined([arrays.numbers(floats), *self.parts], self.mark) if self.parts else floats
 
 
 def joined(parts: Sequence[Texts | Array], mark: str = ".") -> Texts | Array:
@@ -129,7 +153,9 @@ def joined(parts: Sequence[Texts | Array], mark: str = ".") -> Texts | Array:
     if all(part.type == pa.float64() for part in parts):
         return arrays.floats(pa.concat_arrays(parts))
     texts = [numbers.as_texts(part, mark) if part.type == pa.float64() else part for part in parts]
-    return pa.concat_arrays([each.cast(pa.large_string()) for each in texts])
+    if sum(each.nbytes for each in texts) >= 2**31:
+        texts = [each.cast(pa.large_string()) for each in texts]
+    return pa.concat_arrays(texts) if len(texts) > 1 else texts[0]
 
 
 def pick(cells: Texts | Array, rows: Array | None) -> Texts | Array:
@@ -157,3 +183,15 @@ def block_of(rows: Sequence[Sequence[str]], lines: Sequence[int], wanted: Sequen
 def rows_named(lines: Sequence[int] | Array) -> str:
     """'row 7', 'rows 7, 9, 12 and 40 more'."""
     return f"{'row' if len(lines) == 1 else 'rows'} {words.listed(list(lines[:5]), 5, len(lines))}"
+
+
+def side_by_side(cells: Sequence[Array], rows: int) -> Array:
+    """Columns, each (rows,), as one (rows, columns) array, copied in blocks that fit the cache."""
+    values = np.empty((rows, len(cells)))
+
+    def copy(start: int) -> None:
+        block = slice(start, start + 8192)
+        values[block] = np.array([column[block] for column in cells]).T
+
+    list(in_order(copy, range(0, rows, 8192), parallel=rows > 50_000))
+    return values

@@ -76,16 +76,15 @@ class Column(Record):
         cls, name: str, values: Array, levels: tuple[str, ...] = (), **fields: Any
     ) -> "Column":
         """The column for numbers (rows,), or for indices into `levels`. `fields` override."""
-        finite = np.isfinite(values)
-        known = values if finite.all() else values[finite]
         if levels:
+            known = values[np.isfinite(values)]
             kind = "binary" if len(levels) == 2 else "nominal"
             typical = float(np.bincount(known.astype(int), minlength=1).argmax())
             low, high = 0.0, max(len(levels) - 1.0, 1.0)
         else:
-            whole = all(np.array_equal(part, np.rint(part)) for part in (known[:64], known))
+            whole = not any(np.any(part > np.floor(part)) for part in (values[:64], values))
             kind = "integer" if whole and not fields.get("time") else "number"
-            typical, low, high = middle_and_span(known) if len(known) else (0.0, 0.0, 1.0)
+            typical, low, high = middle_and_span(values)
             if high == low:
                 high = low + max(1.0, abs(low) * 1e-6)
         found = {"kind": kind, "low": low, "high": high, "typical": typical, "levels": levels}
@@ -215,8 +214,8 @@ class Table(Record):
             raise ValueError("the table holds an infinite value")
         for column, cells in zip(self.columns, self.values.T, strict=True):
             if column.levels:
-                codes = np.nan_to_num(cells)
-                if not np.array_equal(codes, np.rint(codes).clip(0, len(column.levels) - 1)):
+                codes = np.ascontiguousarray(cells)
+                if np.any((codes < 0) | (codes >= len(column.levels)) | (codes > np.floor(codes))):
                     raise ValueError(f"column '{column.name}' holds a level that it does not have")
         return self
 
@@ -266,12 +265,3 @@ def filled(columns: tuple[Column, ...], points: Array) -> Array:
     """Points (points, columns) with each missing cell at its column's typical value."""
     missing = np.isnan(points)
     return np.where(missing, [c.typical for c in columns], points) if missing.any() else points
-
-
-def side_by_side(cells: Sequence[Array], rows: int) -> Array:
-    """Columns, each (rows,), as one (rows, columns) array, copied in blocks that fit the cache."""
-    values = np.empty((rows, len(cells)))
-    for start in range(0, rows, 4096):
-        block = slice(start, start + 4096)
-        values[block] = np.array([column[block] for column in cells]).T
-    return values

@@ -41,7 +41,6 @@ def date_order(cells: Sequence[str]) -> str | None:
 
 def read_dates(cells: Texts, *, given: str | None, likely: str | None) -> Parsed:
     """Read a column in the `given` order, else the one that suits most cells, else the `likely`."""
-    cells = pc.utf8_trim_whitespace(cells)
     for zone in (None, "UTC"):
         try:
             cells[:64].cast(pa.timestamp("us", zone))
@@ -49,6 +48,7 @@ def read_dates(cells: Texts, *, given: str | None, likely: str | None) -> Parsed
             return Parsed(micros / 1e6, np.zeros(len(cells), bool), zone or "")
         except pa.ArrowInvalid:
             continue
+    cells = pc.utf8_trim_whitespace(cells)
     parts = pc.extract_regex(cells, _DATE)
     found = dict(zip((part.name for part in parts.type), parts.flatten(), strict=True))
     days = _days(found)
@@ -138,8 +138,8 @@ def _part(cells: Texts) -> Array:
 
 
 def _century(year: Array) -> Array:
-    """Two-digit years as POSIX reads them: 69 is 1969 and 68 is 2068."""
-    return np.select([year < 69, year < 100], [year + 2000, year + 1900], year)
+    """Two-digit years run from 1950 to 2049."""
+    return np.select([year < 50, year < 100], [year + 2000, year + 1900], year)
 
 
 def _day_number(year: Array, month: Array | int, day: Array | int) -> Array:

@@ -24,6 +24,7 @@ from transect.table.layout import HEAD_ROWS, find_layout, is_value
 from transect.table.margins import laid_out
 from transect.table.reading import Reading
 from transect.table.separators import SPACES, WHOLE, Separator, find_separator, usual_width
+from transect.table.threads import in_order
 
 # In characters. Arrow's cost is per column and block, so a wide table takes larger ones.
 HEAD, CHUNK, CHUNK_PER_COLUMN = 1 << 15, 1 << 20, 8192
@@ -104,7 +105,7 @@ class _Text:
             name, layout, lambda wanted: self._blocks(rest, layout.first + 1, wanted), self.notes
         )
         length = len(text.encode(self.encoding, "replace")) / max(len(rows), text.count("\n"))
-        source.rows = int(size / length / 2)  # later rows may well be longer
+        source.rows = int(size / length)
         if self.separator.mark == ";":
             source.decimal = source.decimal or "?"
         self.headings = layout.headings
@@ -177,22 +178,28 @@ class _Text:
             text += more
         return text
 
-    def _blocks(self, text: str, line: int, wanted: Sequence[int]) -> Iterator[Block]:
+    def _chunks(self, text: str) -> Iterator[str]:
         size = max(CHUNK, min(self.width, 4096) * CHUNK_PER_COLUMN)
-        text = self._whole_rows(text + self._read(size))
-        while text:
-            block, count = self._regular(text, line, wanted) or self._mended(text, line, wanted)
+        while text := self._whole_rows(text + self._read(size)):
+            yield text
+            text = ""
+
+    def _blocks(self, start: str, line: int, wanted: Sequence[int]) -> Iterator[Block]:
+        def split(text: str) -> tuple[str, tuple[Block, int] | None]:
+            return text, self._regular(text, wanted)
+
+        for text, regular in in_order(split, self._chunks(start)):
+            block, count = regular or self._mended(text, line, wanted)
+            yield Block(block.cells, block.lines + line)
             line += count
-            yield block
-            text = self._whole_rows(self._read(size))
         if self.short:
             which = "all of them" if self.separator.is_space else "the last ones"
             self.notes.append(
                 f"Too few cells in {rows_named(self.short)}: {which} count as missing."
             )
 
-    def _regular(self, text: str, line: int, wanted: Sequence[int]) -> tuple[Block, int] | None:
-        """The block and the number of rows that it used up, if Arrow can split the text."""
+    def _regular(self, text: str, wanted: Sequence[int]) -> tuple[Block, int] | None:
+        """The block, numbered from 0, and the rows that it used up, if Arrow can split the text."""
         mark = self.separator.mark
         if self.separator.is_space:
             if mark != SPACES or '"' in text:
@@ -203,10 +210,10 @@ class _Text:
             return None
         data = text.encode(errors="replace")
         plain = {position for position in wanted if self.headings[position].plain}
-        block = self._split(data, mark, line, wanted, plain) if plain else None
+        block = self._split(data, mark, wanted, plain) if plain else None
         if block is not None and not empty_rows(block).any():
             return block, len(block.lines)
-        if (block := self._split(data, mark, line, wanted, set())) is None:
+        if (block := self._split(data, mark, wanted, set())) is None:
             return None
         count = len(block.lines)
         if empty_rows(block).any():  # a blank line is no row, but ',,' is one
@@ -217,7 +224,7 @@ class _Text:
         return block, count
 
     def _split(
-        self, data: bytes, mark: str, line: int, wanted: Sequence[int], plain: set[int]
+        self, data: bytes, mark: str, wanted: Sequence[int], plain: set[int]
     ) -> Block | None:
         """The `plain` columns as floats and the others as texts, or None if the rows do not fit."""
         names = [str(position) for position in range(self.width)]
@@ -248,7 +255,7 @@ class _Text:
                 c if i in plain else arrays.empty_as_null(c)
                 for i, c in zip(wanted, cells, strict=True)
             ],
-            np.arange(line, line + len(table)),
+            np.arange(len(table)),
         )
 
     def _mended(self, text: str, line: int, wanted: Sequence[int]) -> tuple[Block, int]:
@@ -257,7 +264,7 @@ class _Text:
             for count, row in enumerate(self.separator.split(io.StringIO(text)), 1):
                 if self._mend(row, line + count - 1):
                     rows.append(row)
-                    lines.append(line + count - 1)
+                    lines.append(count - 1)
         except csv.Error as error:
             raise TransectError(f"Row {line + count} cannot be split: {error}.") from None
         return block_of(rows, lines, wanted), count

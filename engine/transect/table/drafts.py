@@ -79,4 +79,4 @@ class Draft:
         if self.parser.source.is_frame and (not is_text or self.role == "verbatim"):
             return self.heading.origin["dtype"]
         has_marks = "." in "".join(arrays.sample(self.cells, 24)) if is_text else self.heading.marks
-        return "float64" if has_marks or not np.array_equal(values, np.rint(values)) else "int64"
+        return "float64" if has_marks or np.any(values != np.floor(values)) else "int64"

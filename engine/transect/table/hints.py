@@ -12,11 +12,11 @@ _THINGS = (
     "sample|row|record|case|serial|run|obs|observation|subject|patient|participant|customer|"
     "order|item|invoice|ticket|specimen|entry|line|account|test|experiment|respondent"
 )
-_ID = re.compile(
-    rf"(.* )?(id|uuid|guid)|id .*|index|idx|rownames?|rowid|#|no|nr|unnamed( \d+)?|"
+_CODE = re.compile(
+    rf"(.* )?(id|uuid|guid|code|zip|zipcode|postcode)|id .*|rownames?|rowid|"
     rf"({_THINGS}) ?(number|no|nr|num|index|#)"
 )
-_CODE = re.compile(r"(.* )?(code|zip|zipcode|postcode)")
+_SERIAL = re.compile(rf"{_THINGS}|index|idx|#|no|nr|unnamed( \d+)?")  # NO may also be a gas
 _CLASS = re.compile(
     r"(.* )?(class|label|type|category|species|cluster|group|code|digit|variety|cultivar|kind|"
     r"status|state|mode|fault|activity|diagnosis|id)( .*)?"
@@ -37,14 +37,9 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", spaced)).casefold()
 
 
-def names_an_id(name: str) -> bool:
-    """Such as 'ID', 'PassengerId' or 'Sample Number', but not 'Reynolds number'."""
-    return bool(_ID.fullmatch(_words(name)))
-
-
 def names_a_code(name: str) -> bool:
-    """Whether whole numbers under this name are labels, with no order."""
-    return names_an_id(name) or bool(_CODE.fullmatch(_words(name)))
+    """Whether whole numbers here are labels: 'PassengerId' or 'zip', but not 'Mach number'."""
+    return bool(_CODE.fullmatch(_words(name)))
 
 
 def names_an_axis(name: str) -> bool:
@@ -62,12 +57,11 @@ def names_a_remark(name: str) -> bool:
 
 def numbers_the_rows(name: str, values: Array) -> bool:
     """Whether whole numbers (rows,) are a row's serial number rather than something measured."""
-    if names_an_axis(name) or len(values) < limits.MIN_ROWS:
+    if names_an_axis(name) or _QUANTITY.fullmatch(_words(name)) or len(values) < limits.MIN_ROWS:
         return False
-    start = np.diff(values[:50])
-    if re.fullmatch(_THINGS, _words(name)) and np.all(start > 0):
-        return bool(np.all(np.diff(values) > 0))
-    return bool(values[0] in (0, 1) and np.all(start == 1) and np.all(np.diff(values) == 1))
+    if _SERIAL.fullmatch(_words(name)):
+        return len(np.unique(values)) == len(values)
+    return bool(values[0] in (0, 1) and values[1] == values[0] + 1 and np.all(np.diff(values) == 1))
 
 
 def are_classes(name: str, values: Array, counts: Array) -> bool:

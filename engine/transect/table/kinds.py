@@ -1,5 +1,6 @@
 """Giving a column its kind, from its cells, its name and its part in the job."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,8 @@ def _are_labels(draft: Draft, parsed: Parsed, shown: list[str]) -> bool:
         option = draft.option("integer")
         draft.note(f"has leading zeros, so it was read as codes (see {option})", doubt=True)
         return True
+    if digits and all(re.fullmatch("[0-9]+-", cell) for cell in digits):
+        return True  # open ranges, such as the ages 50- and 55-
     return len(parsed.unit) == 1 and parsed.unit.isalpha() and len(np.unique(parsed.values)) <= 4
 
 
@@ -108,23 +111,18 @@ def _mostly_read(draft: Draft, parsed: Parsed, what: str) -> bool:
 
 
 def _finite(draft: Draft, values: Array) -> Array:
-    if not max(map(abs, _extremes(values))) > limits.MAX_VALUE:
+    if not max(map(abs, spans.extremes(values))) > limits.MAX_VALUE:
         return values
     endless = np.abs(values) > limits.MAX_VALUE
     draft.note(f"has infinite values, read as missing: {draft.shown(endless)}")
     return np.where(endless, np.nan, values)
 
 
-def _extremes(values: Array) -> tuple[float, float]:
-    """Both NaN if all are."""
-    return np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)
-
-
 def _are_serial_dates(draft: Draft, values: Array) -> bool:
     """Whether a column named as a date holds 45359 or 20240308, having lost its format."""
     if draft.kind or draft.role == "verbatim" or not hints.names_a_date(draft.name):
         return False
-    least, most = _extremes(values)
+    least, most = spans.extremes(values)
     if not (15_000 < least <= most < 75_000 or 19_000_000 < least <= most < 21_000_000):
         return False
     if np.any(np.isnan(dates.numbers_as_dates(values)) != np.isnan(values)):
@@ -140,7 +138,10 @@ def _are_codes(draft: Draft, values: Array) -> bool:
     start = values[:2000]
     if np.any(start % 1 > 0):
         return False
-    if draft.role == "spare" and hints.numbers_the_rows(draft.name, values):
+    first, last = draft.parser.source.headings[0], draft.parser.source.headings[-1]
+    is_index = draft.heading is first and last.named and not first.named  # as pandas writes it
+    name = "index" if is_index else draft.name
+    if draft.role == "spare" and hints.numbers_the_rows(name, values):
         raise UnusableError("only numbers the rows")
     named = draft.role == "spare" and hints.names_a_code(draft.name)
     if draft.role != "target" and not named and np.any(start * (start - 1) > 0):
@@ -176,7 +177,7 @@ def _quantity(draft: Draft, values: Array, unit: str, time: bool, **origin: Any)
         where = draft.shown(broken)
         raise TransectError(f"'{draft.name}' is not all whole numbers: {where}. Check --kind.")
     column = Column.describe(draft.name, values, origin=draft.origin(**origin), **fields)
-    least, most = _extremes(values)
+    least, most = spans.extremes(values)
     if not least < most and draft.role != "verbatim":
         raise constant(None if np.isnan(least) else column.format(least))
     if least < column.low or most > column.high:

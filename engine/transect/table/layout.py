@@ -16,8 +16,10 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[%°‰$€£²³].*|[-–1]|[\w^.*·-]{1,6}/[\w^.*·/() -]{1,9}|deg ?\w*|"
     r"[kMGmµμunchd]?(m[23]?|g|s|l|L|Pa|W|Wh|V|A|N|Nm|J|Hz|bar|mol|Ohm|Ω|S|B|K|M)|"
     r"(?i:t|h|hrs?|d|min|sec|days?|hours?|years?|yr|weeks?|months?|ppm|ppb|rpm|psi|mph|mpg|ft|in|"
-    r"lbs?|oz|hp|dB|C|F|rad|kcal|mmHg|usd|eur|gbp|pcs|count|units?|volts?|seconds?|a\.u\.|TS|RN)"
+    r"lbs?|oz|hp|dB|C|F|rad|kcal|mmHg|usd|eur|gbp|pcs|count|units?|volts?|seconds?|a\.u\.|TS|RN|"
+    r"celsius|fahrenheit|kelvin|percent|degrees?|(kilo|milli|centi)?(met(er|re)s?|grams?|lit(er|re)s?))"
 )
+_RULE = re.compile(r"[-–—=:+_ ]+")
 Rows = Sequence[Sequence[str]]
 
 
@@ -72,7 +74,9 @@ def find_layout(
     if above := [i + start for i in head.filled if i < (first if names_at is None else names_at)]:
         layout.notes.append(f"Skipped {rows_named(above)} above the table (see --header).")
     if units:
-        layout.notes.append(f"Read {rows_named([i + start for i in units])} as units, not data.")
+        layout.notes.append(
+            f"Read {rows_named([i + start for i in units])} as units or more header, not data."
+        )
     if names_at is None and header is None:
         layout.notes.append(
             "No row looks like a header, so the columns are called column1, column2 and so on. "
@@ -86,7 +90,9 @@ def _headings(names: Sequence[str], units: Sequence[str]) -> list[Heading]:
     for position, text in enumerate(names):
         name = words.tidy(text)
         unit = re.sub(r"^[(\[](.*)[)\]]$", r"\1", words.tidy(units[position])) if units else ""
-        known = unit not in words.DASHES and unit != "1" and f"({unit})" not in name
+        known = (
+            not _RULE.fullmatch(unit) and unit != "1" and f"({unit})" not in name and len(unit) < 20
+        )
         heading = Heading(name or f"column{position + 1}", unit if known else "", bool(name))
         if name and name != text:
             heading.origin["label"] = text
@@ -161,15 +167,15 @@ class _Head:
         if not self.valued:
             return None if self.recurs(plain[0]) and len(self.judged) > 1 else plain[0]
         run = self._run_of_names(plain) or self._run_of_names(full)
-        for place in range(1, len(run)):
-            if self._is_units(run[place], run[place - 1]):
-                del run[place:]
-                break
+        for above, row in itertools.pairwise(run):
+            if self._is_units(row, above):
+                return above
         if run:
             counts = {i: len(set(self.cells(i, self.judged))) for i in run}
-            # Over one column of values, a second row of words is likelier a stray than a header.
-            order = run if len(self.valued) == 1 and not self._has_levels() else run[::-1]
-            return max(order, key=counts.__getitem__)
+            # Of two full rows the first names and the second describes. But a title with a comma
+            # fills a narrow table, and over one column of values the second may be a stray word.
+            narrow = len(self.judged) < 3 and (len(self.valued) > 1 or self._has_levels())
+            return max(run[::-1] if narrow else run, key=counts.__getitem__)
         return plain[0] if self._has_numbers_as_names(plain[0]) else None
 
     def _run_of_names(self, full: list[int]) -> list[int]:
@@ -195,7 +201,7 @@ class _Head:
         if steps is None or not (all(s > 0 for s in steps) or all(s < 0 for s in steps)):
             return False
         if self.words_over_values(row):
-            return True
+            return len(steps) > 2 or not any("." in c for c in self.cells(row, self.valued))
         below = [self._steps(i) for i in self.filled if i > row][:3]
         even = len(steps) >= 2 and len(set(steps[:20])) == 1
         counts = self.cells(row, self.judged) == ["0", "1"]
@@ -210,21 +216,26 @@ class _Head:
         return steps if values else None
 
     def _is_units(self, row: int, header: int) -> bool:
+        cells = self.cells(row, self.valued)
         if any(self.rows[row][j].strip() and not self.rows[header][j].strip() for j in self.valued):
             return False
-        if not all(map(_UNIT.fullmatch, self.cells(row, self.worded))):
-            return False
-        cells = self.cells(row, self.valued or self.judged)
-        units = [cell for cell in cells if _UNIT.fullmatch(cell)]
+        if all(map(_RULE.fullmatch, self.cells(row, self.judged))):
+            return True
         if any(is_value(cell) and cell != "1" for cell in cells) or self.recurs(row):
             return False
-        if set(self.cells(row, self.judged)) <= words.DASHES:
-            return True
+        units = [cell for cell in cells if _UNIT.fullmatch(cell)]
+        if not all(map(_UNIT.fullmatch, self.cells(row, self.worded))) and len(units) < 2:
+            return False
         return len(units) >= len(cells) / 2 and any(c not in words.DASHES | {"1"} for c in units)
 
     def rows_of_units(self, header: int) -> list[int]:
-        """The rows between the header and the data: units, and whatever a logger adds to them."""
-        below = [i for i in self.filled[:-1] if i > header][:3]
-        if not (below and self.valued and self._is_units(below[0], header)):
-            return []
-        return below[: 1 + (len(below) > 1 and self.words_over_values(below[1]) == 1)]
+        """The rows between the header and the data: units, a rule, or more words on each column."""
+        found: list[int] = []
+        for row in [i for i in self.filled[:-1] if i > header][:3] if self.valued else ():
+            wordy = self.words_over_values(row) == 1 and not self.recurs(row)
+            if not (
+                self._is_units(row, header) or (wordy and len(self.cells(row, self.valued)) > 1)
+            ):
+                break
+            found.append(row)
+        return found

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from transect.errors import TransectError
 from transect.records import Array
 from transect.table import arrays, words
 from transect.table.cells import Block, Source, empty_rows, rows_named
@@ -51,6 +52,7 @@ class _Margins:
                 repeats += block.lines[again].tolist()
                 block = block.take(np.flatnonzero(~again))
             held.append((block, np.flatnonzero(~empty_rows(block))))
+            self._check_one_table(*held[-1])
             spare += len(held[-1][1])
             while spare >= len(held[0][1]):
                 block, filled = held.popleft()
@@ -66,12 +68,27 @@ class _Margins:
     def _repeated_headers(self, block: Block) -> Array:
         named = [pair for pair in zip(self.headings, block.cells, strict=True) if pair[0].named][:3]
         worded = any(self.valued) and any(not is_value(heading.name) for heading, _ in named)
-        again = np.full(len(block.lines), worded and all(c.type == pa.string() for _, c in named))
+        again = np.full(len(block.lines), worded and _all_text(block))
         for heading, cells in named:
             if again.any():
                 name = arrays.texts([heading.name])
                 again &= arrays.mask(pc.is_in(pc.utf8_trim_whitespace(cells), value_set=name))
         return again
+
+    def _check_one_table(self, block: Block, filled: Array) -> None:
+        """Stop at a gap that is followed by names over every column of values, and more rows."""
+        valued = [j for j, is_valued in enumerate(self.valued) if is_valued][:_TAIL_COLUMNS]
+        if len(valued) < 2 or not _all_text(block):
+            return
+        after_gaps = np.flatnonzero(np.diff(block.lines[filled]) > 1)[:20] + 1
+        for row in (int(r) for at in after_gaps for r in filled[:-3][at : at + 2]):
+            texts = [_folded(block.cells[j][row].as_py()) for j in valued]
+            units = [words.fold(self.headings[j].unit) for j in valued]
+            if texts != units and not any(t in words.NO_VALUE or is_value(t) for t in texts):
+                raise TransectError(
+                    f"A second table seems to start at row {block.lines[row]}. "
+                    "Put each table in a file or a sheet of its own."
+                )
 
     def _last_line(self, held: list[tuple[Block, Array]]) -> float:
         """The number of the last row that is data."""
@@ -106,6 +123,11 @@ class _Margins:
             return True
         alone = len(cells) == 1 and len(rows[-1]) > 1
         return alone and (self.valued[place] or lines[-1] - lines[-2] > 1 or label.count(" ") >= 2)
+
+
+def _all_text(block: Block) -> bool:
+    """A block in which any column came as floats has no row of words."""
+    return all(cells.type == pa.string() for cells in block.cells)
 
 
 def _folded(cell: object) -> str:

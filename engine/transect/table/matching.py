@@ -11,8 +11,8 @@ from transect.errors import TransectError
 from transect.records import Array
 from transect.table import arrays, dates, limits, words
 from transect.table.arrays import Texts
-from transect.table.cells import Block, Heading, Source, joined
-from transect.table.columns import Column, Table, find_column, matching_columns, side_by_side
+from transect.table.cells import Block, Heading, Source, joined, side_by_side
+from transect.table.columns import Column, Table, find_column, matching_columns
 from transect.table.parsing import Parser, cells_at, settle
 from transect.table.reading import AmbiguousError, Reading
 from transect.table.sources import open_source

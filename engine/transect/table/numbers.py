@@ -31,7 +31,10 @@ _GROUPED = {
     )
     for mark, other in (".,", ",.")
 }
-_CLOCK = re.compile(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:[.,][0-9]+)?))? ?([ap]m)?", re.I)
+_CLOCK = re.compile(
+    r"([0-9]{1,3})(?::|\.(?=..\...$))([0-5][0-9])(?:[:.]([0-5][0-9](?:[.,][0-9]+)?))? ?([ap]m)?",
+    re.I,
+)
 _SIGNS = str.maketrans("−–’", "--'")
 _NOT_UNITS = frozenset({"st", "nd", "rd", "th"})
 CLOCK_UNIT = "hours"
@@ -142,9 +145,12 @@ def read_numbers(
     others = np.flatnonzero(~simple)
     texts, codes = arrays.distinct(arrays.take(cells, others))
     spelled = [spell(text) for text in texts]
-    unit = _common_unit(spelled, np.bincount(codes), int(simple.sum()), unit)
+    known, unit = unit, _common_unit(spelled, np.bincount(codes), int(simple.sum()), unit)
     readings = [each[:2] if each and each.unit in ("", unit) else (np.nan,) * 2 for each in spelled]
     point[others], comma[others] = np.reshape(readings, (-1, 2))[codes].T
+    if unit == "%" and not known:  # 0.5 among percentages may mean a half
+        bare = simple & (point != 0)
+        point[bare] = comma[bare] = np.nan
     stray = np.isnan(point) & np.isnan(comma)
     stray[others] &= np.array([words.fold(t) not in words.NO_VALUE for t in texts], bool)[codes]
 

@@ -12,8 +12,7 @@ from transect.table.cells import rows_named
 def sort_rows(assembly: Assembly, positions: list[int]) -> None:
     """Sort the rows that are kept by these columns, the first foremost. Ties keep their order."""
     if positions:
-        ranks = np.lexsort([_sort_key(assembly, position) for position in reversed(positions)])
-        assembly.rows = ranks if assembly.rows is None else assembly.rows[ranks]
+        assembly.keep(np.lexsort([_sort_key(assembly, i) for i in reversed(positions)]))
 
 
 def _sort_key(assembly: Assembly, position: int) -> Array:

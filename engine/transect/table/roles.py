@@ -72,12 +72,12 @@ def read_study(
     targets = targets or [_last_usable(assembly, spare, keys, _KIND_FOR[task])]
     outputs = _keep_rows(assembly, targets, keys, _KIND_FOR[task])
     outputs = [with_classes(typed, classes) for typed in outputs]
+    labels = group_labels(assembly, groups)
     if chosen:
         role: Role = "verbatim" if verbatim else "input"
-        columns = [assembly.required(position, role, "an input") for position in chosen]
+        columns = assembly.finish(chosen, lambda i: assembly.required(i, role, "an input"))
     else:
         columns = _usable(assembly, [i for i in spare if i not in targets], outputs, verbatim)
-    labels = group_labels(assembly, groups)
     return Study(
         assembly.table([*columns, *outputs]),
         tuple(typed.column.name for typed in outputs),
@@ -110,11 +110,15 @@ def read_survey(
     if not len(assembly.lines):
         _check_rows(0, "")
     sort_rows(assembly, keys)
-    typed = [
-        assembly.required(i, "input", "an output") if i in targets else assembly.typed(i, "spare")
-        for i in used
-    ]
     labels = group_labels(assembly, groups)
+    typed = assembly.finish(
+        used,
+        lambda i: (
+            assembly.required(i, "input", "an output")
+            if i in targets
+            else assembly.typed(i, "spare")
+        ),
+    )
     table = assembly.table([each for each in typed if each])
     named = tuple(opened.names[position] for position in targets)
     return Study(table, named, tuple(n for n in table.names if n not in named), ordering, labels)
@@ -182,7 +186,8 @@ def _last_usable(assembly: Assembly, spare: list[int], keys: list[int], kind: st
             )
             return position
     raise TransectError(
-        f"No column is left to be the target{_reasons(assembly)}. Name one with --target."
+        f"No column is left to be the target{_reasons(assembly)}. Name one with --target, "
+        "or check --delimiter if the table should have more columns."
     )
 
 
@@ -203,7 +208,7 @@ def _keep_rows(assembly: Assembly, targets: list[int], keys: list[int], kind: st
         assembly.notes.append(
             f"Skipped {words.counted(len(lines), 'row')} with no target: {rows_named(lines)}."
         )
-        assembly.rows = np.flatnonzero(known)
+        assembly.keep(np.flatnonzero(known))
     sort_rows(assembly, keys)
     return [Typed(each.column, pick(each.values, assembly.rows), each.notes) for each in outputs]
 
@@ -217,13 +222,12 @@ def _usable(
         for typed in outputs:
             assembly.is_copy(-1, typed)
         assembly.left_out.pop(-1, None)
-    for position in spare:
-        if verbatim:
-            found = assembly.typed(position, "verbatim")
-            if found and len(found.column.levels) > max(limits.MAX_LEVELS, len(found.values) // 2):
-                assembly.left_out[position], found = LIKE_AN_ID, None
-        else:
-            found = assembly.typed(position, "spare" if len(spare) > 1 else "input")
+    role: Role = "verbatim" if verbatim else "spare" if len(spare) > 1 else "input"
+    each = assembly.finish(spare, lambda position: assembly.typed(position, role))
+    for position, found in zip(spare, each, strict=True):
+        many = max(limits.MAX_LEVELS, len(assembly.lines) // 2)
+        if found and verbatim and len(found.column.levels) > many:
+            assembly.left_out[position], found = LIKE_AN_ID, None
         if found and (verbatim or not assembly.is_copy(position, found)):
             columns.append(found)
     if not columns:

@@ -96,8 +96,10 @@ def _best_mark(lines: list[str]) -> str:
     steadiest = max((score[2] for score in scores.values()), default=0)
     steady = [mark for mark in scores if scores[mark][2] >= 0.8 * steadiest]
     if marks := [mark for mark in steady if mark not in _TOKENS]:
-        best = max(scores[mark][2] for mark in marks)
-        steady = [mark for mark in steady if mark in marks or scores[mark][2] > best]
+        values, best = (max(scores[mark][part] for mark in marks) for part in (1, 2))
+        steady = [
+            m for m in steady if m in marks or scores[m][2] > best or scores[m][1] > values + 1
+        ]
     return max(steady, key=scores.__getitem__, default=WHOLE)
 
 

@@ -10,23 +10,33 @@ _LEAP = 6.0  # a wild value lies this many times as far from the median as any o
 _TAIL = 20  # distinct values that show how heavy the ordinary tail is
 
 
-def middle_and_span(known: Array) -> tuple[float, float, float]:
-    """The median of finite values (rows,), and the least and the greatest that are not wild.
+def extremes(values: Array) -> tuple[float, float]:
+    """The least and the greatest, passing over NaN. Both are NaN if all are."""
+    return np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)
 
-    In a long column the median is that of a fixed sample.
+
+def middle_and_span(values: Array) -> tuple[float, float, float]:
+    """The median of the finite values (rows,), and the least and the greatest that are not wild.
+
+    In a long column the median is that of a fixed sample. With no values, all three are 0.
     """
-    known = _without_missing_codes(known)
-    sample = known
-    if len(known) > _SAMPLE:
-        sample = known[np.random.default_rng(0).integers(len(known), size=_SAMPLE)]
-    sample = np.sort(sample)
-    middle, low, high = float(sample[(len(sample) - 1) // 2]), known.min(), known.max()
-    tenth = len(sample) // 10
+    low, high = extremes(values)
+    if not np.isfinite(high - low) or low in MISSING_CODES or high in MISSING_CODES:
+        values = values[np.isfinite(values)]
+        if not len(values):
+            return 0.0, 0.0, 0.0
+        values = _without_missing_codes(values)
+        low, high = extremes(values)
+    sample = values
+    if len(values) > _SAMPLE:
+        sample = values[np.random.default_rng(0).integers(len(values), size=_SAMPLE)]
+        sample = sample if np.isnan(sample).mean() < 0.9 else values
+    sample = np.sort(sample[~np.isnan(sample)])
+    middle, tenth = float(sample[(len(sample) - 1) // 2]), len(sample) // 10
     ordinary = max(middle - sample[tenth], sample[-1 - tenth] - middle)
     if max(middle - low, high - middle) > _LEAP * ordinary:
-        distances = np.abs(known - middle)
-        tame = known[distances <= _farthest_ordinary(distances)]
-        low, high = tame.min(), tame.max()
+        distances = np.abs(values - middle)
+        low, high = extremes(values[distances <= _farthest_ordinary(distances)])
     return middle, float(low), float(high)
 
 

@@ -24,7 +24,7 @@ def columns(plots):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(delimited, "CHUNK", 2000)
+    monkeypatch.setattr(delimited, "CHUNK", 100_000)
     monkeypatch.setattr(delimited, "CHUNK_PER_COLUMN", 1)
     monkeypatch.setattr(delimited, "HEAD", 2000)
 
@@ -97,7 +97,7 @@ def test_another_unit_is_never_taken_for_the_old_one(write):
 
 def test_dates_cannot_change_their_order_halfway(plots, write, small_blocks):
     columns = read_table(write(plots.to_csv(index=False, date_format="%d/%m/%Y"))).columns[1:2]
-    path = write("day\n" + "03/04/2024\n" * 1000 + "03/25/2024\n" * 1000)
+    path = write("day\n" + "03/04/2024\n" * 12_000 + "03/25/2024\n" * 10)
     with pytest.raises(TransectError, match="--dates mdy"):
         read_like(path, columns)
 

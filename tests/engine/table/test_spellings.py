@@ -107,7 +107,7 @@ def test_a_stray_word_far_down_a_long_file_is_named(write, monkeypatch):
 
 @quick
 @given(
-    st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2068, 1, 1)), min_size=1, max_size=6),
+    st.lists(st.datetimes(datetime(1950, 1, 1), datetime(2049, 1, 1)), min_size=1, max_size=6),
     st.sampled_from(
         [
             ("%Y-%m-%dT%H:%M:%S", "ymd"),
