@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from qtpy.QtWidgets import QApplication, QFileDialog, QWidget
 
@@ -23,6 +24,22 @@ def choose_to_open(parent: QWidget) -> Path | None:
     kinds = f"Tables and sessions ({patterns});;All files (*)"
     name, _ = QFileDialog.getOpenFileName(parent, "Open a table or a session", _folder(), kinds)
     return Path(name) if name else None
+
+
+def choose_model(parent: QWidget) -> dict[str, Any] | None:
+    """Ask for the user's own model, and for their trust where opening it would run its code."""
+    kinds = "Models (*.onnx *.skops *.joblib *.pkl *.pickle);;All files (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, "Open a model", _folder(), kinds)
+    if not name:
+        return None
+    path = Path(name)
+    runs_code = path.suffix.lower() not in (".onnx", ".skops")
+    warning = (
+        f"Opening {path.name} can run any code that is in it. Do you trust where it came from?"
+    )
+    if runs_code and ask(parent, warning, "No", "Yes, open it", "Cancel") != "Yes, open it":
+        return None
+    return {"model": path, "trust": runs_code}
 
 
 def choose_to_write(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:

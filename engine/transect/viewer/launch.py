@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 from types import TracebackType
 
-from qtpy.QtCore import QEventLoop, Qt, QThread
+from qtpy.QtCore import QEvent, QEventLoop, Qt, QThread
 from qtpy.QtGui import QImageWriter
 from qtpy.QtWidgets import QApplication
 
@@ -89,18 +89,27 @@ def _run(window: Window) -> None:
         shell.enable_gui("qt")
     if shell or hosted:
         return
-    interrupted = threading.Event()
-    window.closed.connect(QApplication.quit)
+    # A loop of our own, since quitting the application would end a host's later loops too.
+    loop, interrupted = QEventLoop(), threading.Event()
+    window.closed.connect(loop.quit)
+
+    def check() -> None:
+        if interrupted.is_set() and (dialog := QApplication.activeModalWidget()):
+            dialog.close()
+        elif interrupted.is_set():
+            window.interrupt()
+
     before = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
     # Python runs a signal's handler only when Qt calls back into it.
-    timer(window, 100, lambda: interrupted.is_set() and QApplication.exit(), once=False).start()
+    checks = timer(loop, 100, check, once=False)
+    checks.start()
     try:
-        QApplication.exec()
+        loop.exec()
     finally:
+        checks.stop()
         signal.signal(signal.SIGINT, before)
-        sys.excepthook = hook
-    if interrupted.is_set() and window in _alive:
-        window.interrupt()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    if interrupted.is_set():
         raise KeyboardInterrupt
 
 

@@ -123,7 +123,9 @@ class Window(QMainWindow):
         else:
             document.visit(state)
         if document.missing:
-            self.notice.say(" ".join([*document.missing, "Steps are shown as they were stored."]))
+            words = " ".join([*document.missing, "Steps are shown as they were stored."])
+            own = not document.has_model and session.analysis(state.target).model.stored is None
+            self.notice.say(words, {"Attach the model…": self._attach} if own else None)
         explorer.picture.setFocus()
         self._edited()
 
@@ -207,6 +209,17 @@ class Window(QMainWindow):
         theme.dress(self, dark)
         if self.explorer:
             self.explorer.set_dark(dark)
+
+    def _attach(self) -> None:
+        assert self.explorer
+        session, target = self.explorer.document.session, self.explorer.document.state.target
+
+        def attach(progress: Progress) -> Session:
+            session.attach(target=target, **(chosen or {}))
+            return session
+
+        if not ((chosen := files.choose_model(self)) and self.obtain("Checking the model", attach)):
+            self.notice.show()
 
     def _recover(self) -> None:
         copy = self._orphan

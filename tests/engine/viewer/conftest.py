@@ -5,10 +5,10 @@ import os
 import numpy as np
 import pandas as pd
 import pytest
-from qtpy.QtCore import QPoint, QPointF, Qt, QTimer
+from qtpy.QtCore import QPoint, QPointF, QSettings, Qt, QTimer
 from qtpy.QtGui import QImage, QKeySequence, QWheelEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
+from qtpy.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
 
 import transect
 from transect.viewer.launch import application
@@ -19,7 +19,10 @@ PATIENCE = 30_000
 
 
 @pytest.fixture(scope="session")
-def qapp():
+def qapp(tmp_path_factory):
+    # Qt's own file dialog remembers folders there.
+    folder = str(tmp_path_factory.mktemp("qt"))
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, folder)
     os.environ["QT_FONT_DPI"] = "96"
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     return application()
@@ -234,7 +237,7 @@ class User:
         buttons = {b.text(): b for b in dialog.findChildren(QAbstractButton)}
         if isinstance(dialog, QFileDialog):
             dialog.selectFile(str(self._answers.pop(0)))
-            dialog.findChild(type(dialog.focusWidget()), "fileNameEdit").setText(str(wanted))
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(wanted))
             dialog.accept()
         elif wanted in buttons or isinstance(dialog, QMessageBox):
             self.asked.append(dialog.text() if isinstance(dialog, QMessageBox) else "")

@@ -95,9 +95,10 @@ def test_hovering_gives_values_and_a_spot_leads_to_its_row(user, session, plant)
 
 def test_zoom_pan_and_show_everything(user, session):
     picture = user.start(session, **SLICE).picture
+    whole = np.ptp(picture.shown.sheet.plots[0].x)
     user.wheel(picture, user.place(0.3, 0.3), 3)
     low, high = picture.shown.sheet.plots[0].x
-    assert high - low == pytest.approx(0.8**3, rel=0.03)
+    assert high - low == pytest.approx(whole * 0.8**3)
     user.drag(picture, user.place(0.5, 0.4), user.place(0.3, 0.4), Qt.MouseButton.RightButton)
     assert picture.shown.sheet.plots[0].x == pytest.approx((low + 0.2, high + 0.2), abs=0.01)
     assert shown_value(user, 0.6, 0.3) == pytest.approx(1.8 - 0.6 + 0.2 + 1, abs=0.15)
@@ -210,3 +211,13 @@ def test_the_dark_look_reaches_the_picture_and_every_panel(user, session):
         pixels = user.pixels(widget)
         assert np.median(pixels) < 60 < 180 < pixels.max()
     assert user.pixels()[2, 2].max() < 60
+
+
+def test_closing_the_window_during_a_search_keeps_the_old_findings(user, session):
+    panel, before = user.start(session, view="search", x="a").controls.searching, session.searched()
+    panel.pace.edit("slow", True)
+    panel.start.click()
+    user.until(lambda: panel.run.latest)
+    assert user.window.close()
+    user.until(lambda: not panel.lane.busy)
+    assert session.searched() is before

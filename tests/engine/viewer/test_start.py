@@ -1,5 +1,6 @@
 """From the start screen to a session."""
 
+import pickle
 import threading
 
 import numpy as np
@@ -8,7 +9,9 @@ import pytest
 from qtpy.QtCore import QMimeData, QPoint, Qt, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent
 from qtpy.QtWidgets import QApplication
+from sklearn.linear_model import LinearRegression
 
+import transect
 from transect.tasks import checkpoint
 from transect.viewer.start.preview import Preview
 
@@ -43,8 +46,8 @@ def test_a_dropped_table_is_explored_as_chosen_in_the_preview(user, plant, tmp_p
     set_cell(user, "y", 1, "Target")
     set_cell(user, "junk", 1, "Not used")
     set_cell(user, "grade", 2, "Category")
-    user.choose(preview.model, "gmdh")
-    user.type(preview.fitting.fields["members"], "4")
+    user.choose(preview.model.names, "gmdh")
+    user.type(preview.model.fitting.fields["members"], "4")
     user.click(preview.explore)
     session = user.window.explorer.document.session
     assert [column.name for column in session.inputs] == ["a", "b", "c", "mix", "grade"]
@@ -134,3 +137,29 @@ def test_a_dropped_session_opens_or_is_refused_in_words(user, saved, tmp_path, w
     drop(user, tmp_path / "x.h5")
     assert (user.window.explorer is not None) == whole
     assert whole or "x.h5" in user.asked[0]
+
+
+def test_a_pickled_model_opens_only_once_trusted(user, plant, tmp_path):
+    plant.drop(columns="mix").to_csv(tmp_path / "plant.csv", index=False)
+    model = LinearRegression().fit(plant[["b", "a"]], plant.y)
+    (tmp_path / "line.pkl").write_bytes(pickle.dumps(model))
+    user.start()
+    preview = drop(user, tmp_path / "plant.csv")
+    user.will_answer(tmp_path / "line.pkl", "No", tmp_path / "line.pkl", "Yes, open it")
+    user.choose(preview.model.names, "My own model…")
+    assert preview.model.names.currentText() == "game"
+    user.choose(preview.model.names, "My own model…")
+    user.click(preview.explore)
+    predicted = user.window.explorer.document.session.predict(plant).prediction
+    assert predicted.to_numpy() == pytest.approx(model.predict(plant[["b", "a"]]))
+
+
+def test_a_model_that_the_session_lacks_can_be_attached(user, plant, tmp_path):
+    model = LinearRegression().fit(plant[["a", "b"]], plant.y)
+    (tmp_path / "line.pkl").write_bytes(pickle.dumps(model))
+    rows = plant[["a", "b", "y"]]
+    transect.explore(rows, model=[lambda t: model.predict(t)], jobs=1).save(tmp_path / "own.h5")
+    assert user.start(transect.load(tmp_path / "own.h5")).controls is None
+    user.will_answer(tmp_path / "line.pkl", "Yes, open it")
+    user.click(user.window.notice.offers["Attach the model…"])
+    assert user.window.explorer.controls.isVisible()

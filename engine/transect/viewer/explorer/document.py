@@ -176,7 +176,8 @@ class Document(QObject):
 
     def set_options(self, view: str, options: dict[str, Any]) -> None:
         """Replace the options of a view, and show it."""
-        self.move(self.state.replace(view=view, options=self.state.options | {view: options}))
+        changed = {name: own for name, own in (self.state.options | {view: options}).items() if own}
+        self.move(self.state.replace(view=view, options=changed))
 
     def switch_off(self, errors: dict[str, str]) -> None:
         """Hide the layers that raised errors, as part of the change that made them fail."""

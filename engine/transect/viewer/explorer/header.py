@@ -14,7 +14,6 @@ _USUAL_ORDER = ("profiles", "slice", "matrix", "search", "network", "ranking")
 class Header(QFrame):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.setProperty("role", "header")
         self._document = document
         session = document.session
         views = {view.name: view for view in session.registry.all(View)}

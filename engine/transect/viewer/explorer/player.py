@@ -31,7 +31,7 @@ class Player(QObject):
         self._until = 0.0
         self._clock = QElapsedTimer()
         self._ticks = timer(self, _TICK_MILLISECONDS, self._tick, once=False)
-        self._steps = len(document.session.timeline)
+        self._steps = self._list_steps()
         document.touched.connect(self.leave)
         document.edited.connect(self._follow)
 
@@ -43,11 +43,7 @@ class Player(QObject):
     def stops(self) -> Sequence[Stop]:
         if self.tour is not None:
             return self.tour
-        session = self._document.session
-        return [
-            Stop(session.live(step), step.caption, stay=3 if step.caption else 0.6)
-            for step in session.timeline[:]
-        ]
+        return self._steps
 
     def start(self, tour: Sequence[Stop]) -> None:
         self.pause()
@@ -172,12 +168,19 @@ class Player(QObject):
             document.visit(state, caption, nearest, frame)
         self.moved.emit()
 
+    def _list_steps(self) -> list[Stop]:
+        session = self._document.session
+        return [
+            Stop(session.live(step), step.caption, stay=3 if step.caption else 0.6)
+            for step in session.timeline[:]
+        ]
+
     def _follow(self) -> None:
         """Keep to the newest step as steps are recorded."""
-        count = len(self._document.session.timeline)
+        before, self._steps = len(self._steps), self._list_steps()
+        count = len(self._steps)
         if self.tour is None and not self.playing:
-            if count > self._steps and self._document.step is None:
+            if count > before and self._document.step is None:
                 self.position = count - 1.0
             self.position = min(self.position, max(count - 1.0, 0.0))
-        self._steps = count
         self.moved.emit()

@@ -6,7 +6,7 @@ import time
 from pydantic import BaseModel, Field
 from qtpy.QtWidgets import QProgressBar, QWidget
 
-from transect.errors import Cancelled
+from transect.errors import Cancelled, TransectError
 from transect.plugin.components import SearchStrategy, View
 from transect.regions.options import RegionOptions
 from transect.regions.results import Search
@@ -42,12 +42,16 @@ class Run:
         self.going = threading.Event()
         self.going.set()
         self.latest: Search | None = None
+        self.unwanted = False
 
     def update(self, partial: Search) -> None:
         self.latest = partial
         if self.pace.slow and not self.report.cancelled.is_set():
             time.sleep(1 / self.pace.rate)
         self.going.wait()
+        if self.unwanted:
+            # Cancelling would keep the unfinished findings in place of the session's own.
+            raise TransectError("The window was closed.")
 
     def stop(self) -> None:
         self.report.cancelled.set()
@@ -59,7 +63,7 @@ class Searching(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._lane = document, Lane()
+        self._document, self.lane = document, Lane()
         self._target, self._registry = document.state.target, document.session.registry
         self.run: Run | None = None
         self._drawn: Search | None = None
@@ -126,9 +130,9 @@ class Searching(QWidget):
     def halt(self) -> None:
         """End any search, since nobody is left to see it."""
         self._redraws.stop()
-        self._lane.abandon()
         if self.run:
-            self.run.stop()
+            self.run.unwanted = True
+            self.run.going.set()
 
     def _show_generation(self, number: float) -> None:
         options = dict(self._document.state.options.get(VIEW, {}), generation=int(number))
@@ -156,7 +160,7 @@ class Searching(QWidget):
         }
         self.run = run = Run(self._target, Pace(**self.pace.values))
         self._show_generation(self.generation.high)
-        self._lane.submit(
+        self.lane.submit(
             lambda: document.session.search(
                 target=run.target,
                 strategy=strategy,
@@ -191,6 +195,8 @@ class Searching(QWidget):
                 self._document.show_search(run.target, self._drawn)
 
     def _end(self, error: BaseException | None) -> None:
+        if self.run and self.run.unwanted:
+            return
         self._redraws.stop()
         self.run = self._drawn = None
         self._enable()

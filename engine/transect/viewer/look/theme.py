@@ -65,9 +65,10 @@ DARK = Colours(
 @functools.cache
 def icon(name: str) -> QIcon:
     """One of the icons, which suit both looks."""
-    made = QIcon(str(_HERE / "icons" / f"{name}.svg"))
+    drawn = QIcon(str(_HERE / "icons" / f"{name}.svg")).pixmap(144, 144)
+    made = QIcon(drawn)
     # Qt would grey it for the desktop's colours, which need not be the window's.
-    faded = made.pixmap(72, 72).toImage()
+    faded = drawn.toImage()
     painter = QPainter(faded)
     painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
     painter.fillRect(faded.rect(), QColor(0, 0, 0, 90))

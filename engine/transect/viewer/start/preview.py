@@ -3,29 +3,27 @@
 import functools
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, Field
 from qtpy.QtCore import QEvent, Signal
 from qtpy.QtWidgets import QTabWidget, QWidget
 
 from transect.errors import Cancelled, TransectError
 from transect.examples import locate
-from transect.plugin.components import ModelSource
-from transect.plugin.registry import installed
 from transect.selection import select
-from transect.session.exploring import MOST_MEMBERS, explore
+from transect.session.exploring import explore
 from transect.table.columns import Table
 from transect.table.reading import AmbiguousError, Reading, read_table
 from transect.table.words import listed
 from transect.viewer import preferences
 from transect.viewer.background import explained
-from transect.viewer.controls.basics import STRETCH, Choice, Scroller, button, column, framed, row
+from transect.viewer.controls.basics import STRETCH, Scroller, button, column, framed, row
 from transect.viewer.controls.form import Form
 from transect.viewer.controls.notice import Notice
 from transect.viewer.controls.words import Label, Name, Paragraph, ask
 from transect.viewer.start.columns import GROUP, INPUT, KINDS, ORDER, TARGET, UNUSED, Columns, Rows
 from transect.viewer.start.dialogs import pick_set
+from transect.viewer.start.model import ModelChoice
 from transect.viewer.waiting import outcome_of, wait_for
 
 _WORDS = {
@@ -33,19 +31,6 @@ _WORDS = {
     "dates": [("Day first", "dmy"), ("Month first", "mdy"), ("Year first", "ymd")],
 }
 _MOST_OFFERS = 4
-_ORDERS = [("Find out", "auto"), ("Yes", "rows"), ("No", "none")]
-
-
-class Fitting(BaseModel):
-    members: int = Field(
-        10, ge=2, le=MOST_MEMBERS, description="How many models to fit, to see where they agree."
-    )
-    seed: int = Field(0, ge=0, description="The same seed gives the same result.")
-    order: Literal["auto", "rows", "none"] = Field(
-        "auto",
-        title="Rows in time order",
-        description="Rows in time order are tested in whole stretches, not one by one.",
-    )
 
 
 class Preview(QWidget):
@@ -74,7 +59,8 @@ class Preview(QWidget):
         self.reading = Form(Reading, skip=("kind",), choices=automatic)
         self.reading.changed.connect(lambda _: self.read())
         self.sides = QTabWidget()
-        self.sides.addTab(self._model_choices(), "Model")
+        self.model = ModelChoice()
+        self.sides.addTab(self.model, "Model")
         self.sides.addTab(Scroller(column(self.reading, STRETCH, margin=(0, 10, 4, 0))), "Reading")
         self.sides.setFixedWidth(300)
 
@@ -88,28 +74,6 @@ class Preview(QWidget):
         foot = framed(row(*parts, gap=12, margin=(20, 10, 20, 10), grow=self.summary), "footer")
         self.setLayout(column(self.problem, head, body, foot, gap=0, grow=body))
         self._summarise()
-
-    def _model_choices(self) -> Scroller:
-        sources = {each.name: each for each in installed().all(ModelSource) if each.fits}
-        self.model = Choice((name, name) for name in sources)
-        self.model.setAccessibleName("Model")
-        self.options = {name: Form(source) for name, source in sources.items()}
-        self.fitting = Form(Fitting, choices={"order": _ORDERS})
-        about, forms = Paragraph(role="muted"), framed(column(*self.options.values()))
-        forms.hide()
-        more = button("More options", lambda: forms.setVisible(forms.isHidden()))
-
-        def show(chosen: str) -> None:
-            self.model.set_value(chosen)
-            about.setText(sources[chosen].summary())
-            for name, form in self.options.items():
-                form.setVisible(name == chosen)
-
-        self.model.chosen.connect(show)
-        if sources:
-            show("game" if "game" in sources else next(iter(sources)))
-        parts = self.model, about, self.fitting, row(more, STRETCH), forms, STRETCH
-        return Scroller(column(*parts, gap=10, margin=(0, 10, 4, 0)))
 
     @property
     def _how(self) -> dict[str, Any]:
@@ -183,28 +147,26 @@ class Preview(QWidget):
         ready = bool(self.table and targets and inputs)
         self.tabs.setEnabled(self.table is not None)
         self.dominant.setEnabled(self.table is not None)
-        self.explore.setEnabled(ready and bool(self.options))
+        self.explore.setEnabled(ready)
         if ready:
             self.summary.setText(f"Predict {listed(targets, 4)} from {listed(inputs, 5)}")
         else:
             self.summary.setText("Choose at least one target and one input." if self.table else "")
 
     def _roles(self) -> dict[str, Any]:
-        order = next(iter(self.columns.named(ORDER)), Fitting(**self.fitting.values).order)
+        order = next(iter(self.columns.named(ORDER)), self.model.settings.order)
         group = next(iter(self.columns.named(GROUP)), None)
         return {"order": None if order == "auto" else order, "group": group}
 
     def _explore(self) -> None:
-        model, fitting = self.model.value(), Fitting(**self.fitting.values)
+        # The user's own model may name its inputs itself.
+        roles = {"exclude": UNUSED} if self.model.own else {"inputs": INPUT}
         job = functools.partial(
             explore,
             self._source,
             self.columns.named(TARGET),
-            inputs=self.columns.named(INPUT),
-            model=model,
-            members=fitting.members,
-            seed=fitting.seed,
-            options={model: self.options[model].values},
+            **{keyword: self.columns.named(role) for keyword, role in roles.items()},
+            **self.model.keywords,
             **self._roles(),
             **self._how,
         )
@@ -223,7 +185,7 @@ class Preview(QWidget):
             self._source,
             None if scope == "Any column" else targets,
             exclude=self.columns.named(UNUSED),
-            seed=Fitting(**self.fitting.values).seed,
+            seed=self.model.settings.seed,
             **self._roles(),
             **self._how,
         )
