@@ -18,7 +18,7 @@ FRESH = 0.25
 """The share of children that are replaced by random units."""
 EXCHANGE = 0.2
 """The chance that parents exchange a connection."""
-MEAN_SOURCES = 4
+MEAN_SOURCES = 5
 
 
 class Evolution:

@@ -59,8 +59,10 @@ class Grower:
             Refitter(self.tape, _lesson(given, wanted, chosen), groups[chosen], rng)
             for chosen in (~judging | judging.all(), judging, np.ones_like(judging))
         )
-        draft = self._best(starts, fitting, judge)
+        draft, deeper = self._best(starts, fitting, judge)
         draft = everything.settle(draft, FINAL_ROUNDS)
+        if deeper:
+            draft = self._with_layer(draft, everything) or draft
         values = evaluate(draft.net, self.tape, everything.lesson.given)[:, : len(y)]
         return Network.finished(draft, coding, target, values)
 
@@ -86,8 +88,11 @@ class Grower:
         outputs = max(self.classes, 1)
         return [blank.with_outputs([links] * outputs) for links in choices], given
 
-    def _best(self, starts: list[Draft], fitting: Refitter, judge: Refitter) -> Draft:
-        """The network that the judging rows prefer, grown from one of the starts."""
+    def _best(self, starts: list[Draft], fitting: Refitter, judge: Refitter) -> tuple[Draft, bool]:
+        """The network that the judging rows prefer, grown from one of the starts.
+
+        Also whether layers clearly paid, so that the judging rows can bear one more.
+        """
         flat, linear, *local = (fitting.settle(start, START_ROUNDS) for start in starts)
         if linear.inputs > MANY_INPUTS:
             linear = min(linear, fitting.thin(linear), key=judge.error)
@@ -96,7 +101,10 @@ class Grower:
             rival = self._deepen(*local, fitting, judge)
             errors, drafts = min((errors, drafts), rival, key=lambda grown: min(grown[0]))
         deepest = max(i for i, error in enumerate(errors) if error <= (1 + SLACK) * min(errors))
-        return drafts[deepest] if _beats(drafts[np.argmin(errors)], flat, judge) else flat
+        if not _beats(drafts[np.argmin(errors)], flat, judge):
+            return flat, False
+        paid = (1 + SLACK) * min(errors) < errors[0]
+        return drafts[deepest], paid and deepest < self.options.layers
 
     def _deepen(
         self, start: Draft, fitting: Refitter, judge: Refitter
@@ -104,13 +112,17 @@ class Grower:
         """The judged error and the network after each layer, from none on."""
         errors, drafts, stale = [judge.error(start)], [start], 0
         while len(drafts) <= self.options.layers and stale < PATIENCE:
-            grown = add_layer(drafts[-1], fitting, self.options)
+            grown = self._with_layer(drafts[-1], fitting)
             if grown is None:
                 break
-            drafts.append(fitting.settle(fitting.read_out(grown), LAYER_ROUNDS))
+            drafts.append(grown)
             errors.append(judge.error(drafts[-1]))
             stale = 0 if errors[-1] < (1 - GAIN) * min(errors[:-1]) else stale + 1
         return errors, drafts
+
+    def _with_layer(self, draft: Draft, refitter: Refitter) -> Draft | None:
+        grown = add_layer(draft, refitter, self.options)
+        return grown and refitter.settle(refitter.read_out(grown), LAYER_ROUNDS)
 
 
 def _beats(draft: Draft, flat: Draft, judge: Refitter) -> bool:

@@ -19,7 +19,7 @@ WIDTH = (6, 0.4)
 """A layer keeps up to so many units, plus this share of those that the network already has."""
 MOST_WEIGHTS = 500
 """A network that has so many in its units' sums gets no further layer."""
-UNITS, OUTPUTS = 0.15, 0.15
+UNITS, OUTPUTS = 0.15, 0.4
 """How often earlier units, and the answer so far, are tried as sources for each input tried."""
 LEAST_SPREAD = 0.2
 """A source that varies less is not scaled up to 1, since its few large values would dominate."""

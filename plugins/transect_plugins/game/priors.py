@@ -32,7 +32,7 @@ BELIEFS = {
     BIAS: Belief(100, 100, 1e9, 1e9),
     DIRECT: Belief(0.1, 0.5, 0.3, 10),
     READ_OUT: Belief(0.03, 0.2, 1000, 30),
-    INNER: Belief(1.5, 1.5, 1000, 2),
+    INNER: Belief(1.8, 1.5, 1000, 3),
     LOCAL: Belief(1, 40, 100, 30),
 }
 
