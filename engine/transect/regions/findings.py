@@ -22,12 +22,14 @@ MINOR = 0.01  # of the greatest importance
 def find(line: Line, history: History, trial: Trial, evidence: Evidence) -> list[Finding]:
     """The findings along one input, the fittest first."""
     checked = line.fitted.held_out is not None
-    least = LEAST_HEIGHT * np.sqrt(trial.variance)
-    regions = regions_at(line, _candidates(line, history, checked), with_legs=checked)
-    regions = [region for region in regions if region.height > max(least, region.blur)]
+    ats = _candidates(line, history, checked)
+    regions = _clear(line, ats, trial)
     rows: dict[Region, Witnesses] = {}
-    if checked and regions:
-        rows = _confirmed(line, regions, trial, evidence)
+    if checked:
+        # An input that is tied to others has little room in the core, and may need the fringe.
+        rows = _confirmed(line, regions, trial, evidence) or _confirmed(
+            line, _clear(line.widened(), ats, trial), trial, evidence
+        )
         regions = list(rows)
     kept, rivals = _distinct(line, regions, rows)
     if not kept:
@@ -108,11 +110,20 @@ def _spaced(line: Line, history: History, generation: int, count: int) -> Array:
     return ats[distinct(history.fitness[generation, known], distances, 0.05, count)]
 
 
+def _clear(line: Line, ats: Array, trial: Trial) -> list[Region]:
+    """The regions whose change is worth telling, and larger than the members' doubt of it."""
+    least = LEAST_HEIGHT * np.sqrt(trial.variance)
+    regions = regions_at(line, ats, with_legs=line.fitted.held_out is not None)
+    return [region for region in regions if region.height > max(least, region.blur)]
+
+
 def _confirmed(
     line: Line, regions: list[Region], trial: Trial, evidence: Evidence
 ) -> dict[Region, Witnesses]:
     """The regions that held-out rows back. A faint effect gets a second look, with more rows."""
     passed: dict[Region, Witnesses] = {}
+    if not regions:
+        return passed
     for most, some in ((NEAREST[2], regions), (NEAREST[-1], regions[:8])):
         rows = witnesses(trial, line, evidence.importance, some, most)
         passed = {r: each for r, each in zip(some, rows, strict=True) if confirms(each, line, r)}

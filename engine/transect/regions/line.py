@@ -3,6 +3,7 @@
 A chromosome holds the other inputs' values, then the interval's start and width, all in [0, 1].
 """
 
+import copy
 import functools
 from collections.abc import Callable
 from typing import NamedTuple
@@ -82,17 +83,24 @@ class Line:
 
     def __init__(self, fitted: Fitted, space: Space, index: int, options: RegionOptions) -> None:
         self.fitted, self.space, self.index, self.options = fitted, space, index, options
+        self.support = space.support
         self.xs = space.axis(index, options.samples)
         self.place = (self.xs - space.low[index]) / space.span[index]
         self.unordered = bool(space.unordered[index])
         self.scale = 1.0 if fitted.classes else fitted.target.high - fitted.target.low
         self.others = np.delete(np.arange(len(fitted.inputs)), index)
 
+    def widened(self) -> "Line":
+        """The same line, on which regions may reach the fringe of the data."""
+        line = copy.copy(self)
+        line.support = self.fitted.support
+        return line
+
     def supported(self, ats: Array) -> Array:
         """(ats, samples): where a region may lie."""
         if not self.options.on_data:
             return np.ones((len(ats), len(self.xs)), bool)
-        return self.space.support.lines(ats, self.index, self.xs)
+        return self.support.lines(ats, self.index, self.xs)
 
     def curves(self, ats: Array, wanted: Array, samples: Array | None = None) -> Curves:
         """The profiles at ats, where wanted (ats, samples), at all `xs` or those of `samples`."""

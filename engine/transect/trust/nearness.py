@@ -65,7 +65,7 @@ def _below(axis: Array, value: float) -> int:
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _reach(room: float, cap: float) -> float:
+def _reach(room: np.float32, cap: np.float32) -> np.float32:
     """How far along one input a squared distance goes."""
     return np.float32(1e9) if room >= cap else np.sqrt(room)
 
