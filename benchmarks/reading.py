@@ -1,6 +1,5 @@
 """Reading tables: speed and memory against pandas.read_csv, and the published originals."""
 
-import argparse
 import json
 import subprocess
 import sys
@@ -10,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import heading, line, run_parts
 
 from transect.table.roles import read_study
 
-# Each reader runs in a fresh process, on one thread. Its imports are timed apart from its work.
+ROWS = 1_000_000
+# Each reader runs in a fresh process, on all cores. Its imports are timed apart from its work.
 MEASURE = """
 import json, resource, sys, time
 start = time.perf_counter()
@@ -39,7 +40,7 @@ def peer(**options: str) -> dict[str, str]:
     return {"imports": "import pandas", "read": f"pandas.read_csv(sys.argv[1], **{options})"}
 
 
-def measure(reader: dict[str, str], path: Path, repeats: int) -> np.ndarray:
+def measure(reader: dict[str, str], path: Path) -> np.ndarray:
     """The least over some runs of: seconds reading, seconds with imports, and peak megabytes."""
     command = [
         sys.executable,
@@ -50,7 +51,7 @@ def measure(reader: dict[str, str], path: Path, repeats: int) -> np.ndarray:
         MEASURE.format(**reader),
         str(path),
     ]
-    runs = [subprocess.run(command, capture_output=True, check=True) for _ in range(repeats)]
+    runs = [subprocess.run(command, capture_output=True, check=True) for _ in range(3)]
     return np.min([json.loads(run.stdout) for run in runs], axis=0)
 
 
@@ -70,56 +71,36 @@ def mixed(rows: int) -> pd.DataFrame:
     return frame
 
 
-def timings(folder: Path, rows: int, repeats: int) -> None:
+def timing(_: Path) -> None:
     european = {"sep": ";", "decimal": ","}
     cases: list[tuple[str, Callable[[], pd.DataFrame], dict[str, str], str]] = [
-        (f"{rows:,} x 21, four decimals", lambda: numbers(rows).round(4), {}, "at most 1.5"),
-        (f"{rows:,} x 21, all digits", lambda: numbers(rows), {}, "at most 1.5"),
-        (f"{rows:,} x 21, mixed kinds", lambda: mixed(rows), {}, "at most 1.5"),
-        (f"{rows:,} x 21, decimal commas", lambda: numbers(rows).round(4), european, ""),
+        (f"{ROWS:,} x 21, four decimals", lambda: numbers(ROWS).round(4), {}, "at most 1.5"),
+        (f"{ROWS:,} x 21, all digits", lambda: numbers(ROWS), {}, "at most 1.5"),
+        (f"{ROWS:,} x 21, mixed kinds", lambda: mixed(ROWS), {}, "at most 1.5"),
+        (f"{ROWS:,} x 21, decimal commas", lambda: numbers(ROWS).round(4), european, ""),
         ("450 x 5,000", lambda: numbers(450, 5000).round(4), {}, ""),
         ("1,000 x 9", lambda: numbers(1000, 9).round(4), {}, ""),
     ]
-    print("| table | seconds | times pandas | target | with imports | peak MB | pandas' MB |")
-    print("| --- | --- | --- | --- | --- | --- | --- |")
-    for number, (name, make, options, target) in enumerate(cases):
-        path = folder / f"{number}.csv"
-        make().to_csv(path, index=False, **options)
-        ours, theirs = (measure(reader, path, repeats) for reader in (OURS, peer(**options)))
-        print(
-            f"| {name} | {ours[0]:.2f} | {ours[0] / theirs[0]:.2f} | {target} | "
-            f"{ours[1] / theirs[1]:.2f} | {ours[2]:.0f} | {theirs[2]:.0f} |",
-            flush=True,
-        )
-    print("\n| streamed for `predict` | file MB | peak MB |\n| --- | --- | --- |")
-    for number in (0, 1):
-        path = folder / f"{number}.csv"
-        peak = measure(STREAM, path, 1)[2]
-        print(f"| {cases[number][0]} | {path.stat().st_size / 2**20:.0f} | {peak:.0f} |")
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.csv") for number in range(len(cases))]
+        heading("table", "seconds", "x pandas", "target", "with imports", "peak MB", "pandas' MB")
+        for path, (name, make, options, target) in zip(paths, cases, strict=True):
+            make().to_csv(path, index=False, **options)
+            ours, theirs = (measure(reader, path) for reader in (OURS, peer(**options)))
+            ratios = (ours / theirs).round(2)
+            line(name, ours[0].round(2), ratios[0], target, ratios[1], ours[2] // 1, theirs[2] // 1)
+        heading("streamed for `predict`", "file MB", "peak MB")
+        for path, case in zip(paths[:2], cases, strict=False):
+            line(case[0], path.stat().st_size >> 20, measure(STREAM, path)[2] // 1)
 
 
 def originals(data: Path) -> None:
-    print("| file | rows | inputs | left out |\n| --- | --- | --- | --- |")
+    heading("file", "rows", "inputs", "left out")
     targets = {"building_as_published.dat": "wbcw", "penguins_as_published.csv": "species"}
     for name, target in targets.items():
         study = read_study(data / name, target=target)
-        left_out = ", ".join(study.table.left_out)
-        print(f"| {name} | {len(study.table.lines):,} | {len(study.inputs)} | {left_out} |")
-    print()
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="the folder of public tables")
-    parser.add_argument("--timing", action="store_true", help="run only the timings")
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    if arguments.data and not arguments.timing:
-        originals(arguments.data)
-    with tempfile.TemporaryDirectory() as folder:
-        timings(Path(folder), arguments.rows, arguments.repeats)
+        line(name, len(study.table.lines), len(study.inputs), ", ".join(study.table.left_out))
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, {"originals": originals, "timing": timing})

@@ -10,7 +10,7 @@ from transect.errors import TransectError
 from transect.records import Array
 from transect.table import words
 from transect.table.arrays import Texts
-from transect.table.cells import Cells, Source, pick, side_by_side
+from transect.table.cells import Cells, Source, side_by_side
 from transect.table.columns import Table
 from transect.table.drafts import Draft, Role, Typed, UnusableError
 from transect.table.kinds import give_kind
@@ -35,6 +35,7 @@ class Assembly:
         self.rows: Array | None = None
         """The positions of the rows that are kept, in order. None for all."""
         self.lines = self.cells.lines
+        self._finishing: set[int] = set()
         self._doubts: dict[int, list[str]] = {}
         self.notes: list[str] = []
         self.left_out: dict[int, str] = {}
@@ -47,7 +48,7 @@ class Assembly:
 
     def raw(self, position: int) -> Texts | Array:
         """A column's cells in the rows that are kept."""
-        return pick(self.cells.column(position), self.rows)
+        return self.cells.column(position, self.rows, last=position in self._finishing)
 
     def typed(self, position: int, role: Role, kind: str = "") -> Typed | None:
         """A column with its kind, or None if it is of no use: `left_out` then says why."""
@@ -72,13 +73,8 @@ class Assembly:
 
     def finish(self, positions: Sequence[int], give: Callable[[int], R]) -> list[R]:
         """`give` for each of these columns, whose cells are then let go."""
-
-        def task(position: int) -> R:
-            given = give(position)
-            self.cells.release(position)
-            return given
-
-        return list(in_order(task, positions, parallel=len(self.lines) > _LONG))
+        self._finishing = set(positions)
+        return list(in_order(give, positions, parallel=len(self.lines) > _LONG))
 
     def is_copy(self, position: int, typed: Typed) -> bool:
         """Whether a column equals one that was shown here before. If so, it is left out."""

@@ -20,7 +20,9 @@ def from_codes(draft: Draft, values: Array) -> Typed:
     texts = ["" if np.isnan(value) else words.number_text(value) for value in found]
     dtype = draft.dtype(values)
     own = int if "int" in dtype.lower() else float
-    behind = {text: own(value) for text, value in zip(texts, found, strict=True) if text}
+    behind: dict[str, Scalar] = {
+        text: own(value) for text, value in zip(texts, found, strict=True) if text
+    }
     return from_texts(draft, texts, codes, behind, dtype)
 
 

@@ -1,8 +1,9 @@
 """A table as its file holds it, before any column has a kind."""
 
+import mmap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +42,7 @@ class Heading:
 class Block:
     """Some rows of the columns that were asked for: each strings or floats. See `joined`."""
 
-    cells: list[Texts | Array]
+    cells: list[Any]
     lines: Array
 
     def take(self, rows: Array) -> "Block":
@@ -60,7 +61,7 @@ class Source:
     """It grows as blocks are read."""
     rows: int = 0
     """About how many rows it has, or 0 if that is not known."""
-    decimal: Literal[".", ",", "?"] | None = None
+    decimal: str | None = None
     """The decimal mark that its first rows show; '?' if 1.234 could well be a thousand."""
     dates: str | None = None
     """The order of day and month that its first rows show."""
@@ -110,12 +111,14 @@ class Cells:
             lines.append(block.lines)
         self.lines = np.concatenate(lines)
 
-    def column(self, position: int) -> Texts | Array:
-        return self._columns[position].whole()
-
-    def release(self, position: int) -> None:
-        """Let go of a column that will not be asked for again."""
-        del self._columns[position]
+    def column(self, position: int, rows: Array | None, *, last: bool) -> Texts | Array:
+        """A column's cells in these rows. Asked for the `last` time, it gives up its memory."""
+        growing = self._columns.pop(position) if last else self._columns[position]
+        cells = pick(growing.whole(), rows)
+        if last and rows is not None and growing.count and not growing.parts:
+            growing.floats[: len(rows)] = cells
+            return growing.floats[: len(rows)]
+        return cells
 
 
 class _Growing:
@@ -123,7 +126,7 @@ class _Growing:
 
     def __init__(self, mark: str, rows: int) -> None:
         self.mark = mark
-        self.floats = np.empty(int(rows * 1.1) if mark else 0)
+        self.floats = _reserve(int(rows * 1.1)) if mark else np.empty(0)
         self.count = 0
         self.parts: list[Texts | Array] = []
 
@@ -133,7 +136,7 @@ class _Growing:
             return
         start, self.count = self.count, self.count + len(cells)
         if self.count > len(self.floats):
-            self.floats, before = np.empty(2 * self.count), self.floats
+            self.floats, before = _reserve(2 * self.count), self.floats
             self.floats[:start] = before[:start]
         self.floats[start : self.count] = arrays.floats(cells)
 
@@ -144,7 +147,12 @@ class _Growing:
         return joined([arrays.numbers(floats), *self.parts], self.mark) if self.parts else floats
 
 
-def joined(parts: Sequence[Texts | Array], mark: str = ".") -> Texts | Array:
+def _reserve(count: int) -> Array:
+    """Room for floats that costs nothing until it is filled, and is handed back when let go."""
+    return np.frombuffer(mmap.mmap(-1, 8 * (count + 1), access=mmap.ACCESS_COPY), np.float64)
+
+
+def joined(parts: Sequence[Any], mark: str = ".") -> Texts | Array:
     """A column's blocks as NumPy's floats, or as texts if any block is."""
     if not parts:
         return arrays.texts([])

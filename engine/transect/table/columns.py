@@ -88,7 +88,7 @@ class Column(Record):
             if high == low:
                 high = low + max(1.0, abs(low) * 1e-6)
         found = {"kind": kind, "low": low, "high": high, "typical": typical, "levels": levels}
-        return cls(name=name, **found | fields)
+        return cls.model_validate({"name": name} | found | fields)
 
     @property
     def label(self) -> str:

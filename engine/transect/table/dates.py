@@ -110,7 +110,8 @@ def _days(found: dict[str, Texts]) -> dict[str, Array]:
         (named_a, days["mdy"]),
         (named_b, days["dmy"]),
     ]
-    return {order: np.select(*zip(*settled, strict=True), each) for order, each in days.items()}
+    cases, readings = zip(*settled, strict=True)
+    return {order: np.select(cases, readings, each) for order, each in days.items()}
 
 
 def _time_of_day(found: dict[str, Texts]) -> Array:

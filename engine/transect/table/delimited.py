@@ -48,9 +48,10 @@ def _encoding(file: IO[bytes]) -> str:
     """Judged from the start of the file and its first lines that are not ASCII."""
     evidence = file.read(1024) + file.readline(1024)
     while len(evidence) < 20_000 and file.tell() < limits.MAX_TEXT_BYTES:
-        if not (chunk := file.read(1 << 20) + file.readline(1 << 20)):
+        if not (chunk := file.read(1 << 16)):
             break
         if not chunk.isascii():
+            chunk += file.readline(1 << 20)
             lines = (line for line in chunk.splitlines(keepends=True) if not line.isascii())
             evidence += b"".join(itertools.islice(lines, 500))
     file.seek(0)

@@ -139,8 +139,7 @@ def _remember(values: Iterable[Any], heading: Heading, *, every: bool) -> list[s
     """The text for each value. The heading keeps the values that are not simply their text."""
     texts = []
     for value in map(_scalar, values):
-        loose_float = isinstance(value, float) and not every
-        texts.append(unambiguous(value) if loose_float else str(value))
+        texts.append(unambiguous(value) if isinstance(value, float) and not every else str(value))
         if every or not isinstance(value, str):
             heading.values[texts[-1]] = value
     return texts

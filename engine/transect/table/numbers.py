@@ -157,9 +157,8 @@ def read_numbers(
     only_point, only_comma = np.isnan(comma) & ~np.isnan(point), np.isnan(point) & ~np.isnan(comma)
     shown = "," if only_comma.sum() > only_point.sum() else "." if only_point.any() else None
     mark = given or shown or (likely if likely != "?" else None)
-    parsed = Parsed(
-        np.where(only_comma | ((mark == ",") & ~only_point), comma, point), stray, unit, mark
-    )
+    by_comma = ~only_point if mark == "," else only_comma
+    parsed = Parsed(np.where(by_comma, comma, point), stray, unit, mark)
     either = (point < comma) | (point > comma)
     if mixed := only_point.any() and only_comma.any():
         parsed.notes.append("has both decimal points and decimal commas; each was read as such")

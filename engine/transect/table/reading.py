@@ -36,26 +36,33 @@ class Reading(BaseModel):
         frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True
     )
 
-    sheet: str | None = Field(None, description="The workbook's sheet, by name or number from 1.")
+    sheet: str | None = Field(
+        default=None, description="The workbook's sheet, by name or number from 1."
+    )
     header: int | None = Field(
-        None, ge=0, le=10_000, description="The row that holds the column names, or 0 if none does."
+        default=None,
+        ge=0,
+        le=10_000,
+        description="The row that holds the column names, or 0 if none does.",
     )
     delimiter: str | None = Field(
-        None, description="What separates the cells: one character, 'tab' or 'space'."
+        default=None, description="What separates the cells: one character, 'tab' or 'space'."
     )
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
     dates: Literal["dmy", "mdy", "ymd"] | None = Field(
-        None, description="The order of day, month and year in dates such as 03/04/2024."
+        default=None, description="The order of day, month and year in dates such as 03/04/2024."
     )
-    encoding: str | None = Field(None, description="The text encoding, such as windows-1250.")
+    encoding: str | None = Field(
+        default=None, description="The text encoding, such as windows-1250."
+    )
     missing: tuple[str, ...] = Field(
-        (), description="More spellings of a missing value, such as -999."
+        default=(), description="More spellings of a missing value, such as -999."
     )
     outliers: Literal["keep", "missing"] = Field(
-        "keep", description="Whether wild values are kept, or count as missing."
+        default="keep", description="Whether wild values are kept, or count as missing."
     )
     kind: dict[str, str] = Field(
-        {},
+        default={},
         description="COLUMN=KIND, where KIND is number, integer, time, binary, nominal, ordinal"
         " or ordinal:low,medium,high.",
     )
@@ -121,16 +128,11 @@ def _checked_kind(kind: Any) -> str:
     return name + colon + levels
 
 
-def read_table(
-    source: Any, reading: Reading | None = None, *, exclude: Any = None, keep: Any = None
-) -> Table:
-    """Every usable column of a path, of '-' for standard input, or of a table in memory.
-
-    Columns in `exclude` are not looked at. Those in `keep` stay even if they look like IDs.
-    """
+def read_table(source: Any, reading: Reading | None = None) -> Table:
+    """Every usable column of a path, of '-' for standard input, or of a table in memory."""
     from transect.table.roles import read_survey
 
-    return read_survey(source, reading, outputs=keep, exclude=exclude).table
+    return read_survey(source, reading).table
 
 
 def sheet_names(path: Any) -> list[str]:

@@ -131,21 +131,24 @@ def _order(source: Source, order: Names) -> tuple[list[int], Order]:
     return _positions(source, order), "rows"
 
 
+def listed(names: Names, known: Sequence[str]) -> list[Any]:
+    """Names one by one. One may itself hold commas, so the longest that is `known` is taken."""
+    if not isinstance(names, str):
+        return [] if names is None else list(names) if np.iterable(names) else [names]
+    most = 1 + max((name.count(",") for name in known), default=0)
+    parts, found = names.split(","), []
+    while parts:
+        ends = range(min(len(parts), most), 1, -1)
+        end = next((end for end in ends if matching_columns(",".join(parts[:end]), known)), 1)
+        found.append(",".join(parts[:end]))
+        del parts[:end]
+    return [name for name in found if name.strip()]
+
+
 def _positions(source: Source, names: Names) -> list[int]:
-    """A name may itself hold commas, so the longest run of parts that names a column is taken."""
-    if isinstance(names, str):
-        parts, listed = names.split(","), []
-        while parts:
-            ends = range(min(len(parts), 8), 1, -1) if any("," in n for n in source.names) else ()
-            end = next((e for e in ends if matching_columns(",".join(parts[:e]), source.names)), 1)
-            listed.append(",".join(parts[:end]))
-            del parts[:end]
-        listed = [name for name in listed if name.strip()]
-    elif isinstance(names, tuple) and any(h.origin.get("label") == names for h in source.headings):
-        listed = [names]
-    else:
-        listed = [] if names is None else list(names) if np.iterable(names) else [names]
-    return list(dict.fromkeys(map(source.find, listed)))
+    if isinstance(names, tuple) and any(h.origin.get("label") == names for h in source.headings):
+        names = [names]
+    return list(dict.fromkeys(map(source.find, listed(names, source.names))))
 
 
 def _others(source: Source, taken: list[int]) -> list[int]:

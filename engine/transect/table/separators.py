@@ -78,7 +78,7 @@ def _best_mark(lines: list[str]) -> str:
         and all(map(is_value, map(str.strip, lines[1:])))
     ):
         return WHOLE if len(lines) > 1 and not re.search(r"\d +\d", lines[-1]) else SPACES
-    scores = {}
+    scores: dict[str, tuple[bool, float, float]] = {}  # sure, values in a row, share of rows
     for mark in ("\t", ";", "|", ",", SPACES, GAPS):
         try:
             rows = list(Separator(mark).split(lines))
@@ -96,10 +96,8 @@ def _best_mark(lines: list[str]) -> str:
     steadiest = max((score[2] for score in scores.values()), default=0)
     steady = [mark for mark in scores if scores[mark][2] >= 0.8 * steadiest]
     if marks := [mark for mark in steady if mark not in _TOKENS]:
-        values, best = (max(scores[mark][part] for mark in marks) for part in (1, 2))
-        steady = [
-            m for m in steady if m in marks or scores[m][2] > best or scores[m][1] > values + 1
-        ]
+        most, best = (max(scores[mark][part] for mark in marks) for part in (1, 2))
+        steady = [m for m in steady if m in marks or scores[m][2] > best or scores[m][1] > most + 1]
     return max(steady, key=scores.__getitem__, default=WHOLE)
 
 

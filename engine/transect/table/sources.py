@@ -22,7 +22,7 @@ from transect.table.cells import Source
 from transect.table.delimited import open_text
 from transect.table.reading import Reading
 
-_PACKED = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
 _OTHER_FORMATS = {
     rb"\x89HDF": "an HDF5 file, such as a saved session",
     rb"%PDF": "a PDF document",
@@ -69,6 +69,7 @@ def _damage_named(name: str) -> Iterator[None]:
 
 def _open_file(table: Any, stack: contextlib.ExitStack) -> tuple[IO[bytes], str]:
     """A file that can be read twice, and its name. A stream is copied to disk first."""
+    stream: Any
     if table == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise TransectError("Nothing is piped to standard input. Pipe a table, or name a file.")

@@ -52,6 +52,7 @@ def notes(found):
         (cycle("+", "-"), "binary", ("+", "-")),
         (cycle("007", "012", "100"), "nominal", ("007", "012", "100")),
         (cycle("1", "2", "3", "4+"), "nominal", ("1", "2", "3", "4+")),
+        (cycle("50-", "55-", "60-"), "nominal", ("50-", "55-", "60-")),
         (cycle("1A", "2A", "1B"), "nominal", ("1A", "1B", "2A")),
     ],
 )
@@ -206,6 +207,16 @@ def test_rows_are_sorted_and_grouped(frame, study):
     np.testing.assert_array_equal(found.table.values, ordered[["a", "y"]])
     assert sorted(np.bincount(found.groups)) == [1] * 30 + [30, 60]
     assert len(set(found.groups[(ordered["animal"] == "Tom").to_numpy()])) == 1
+
+
+def test_a_long_table_is_typed_on_threads_as_pandas_reads_it(write):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(0, 9000, (60_000, 4)) / 8, columns=list("abcy"))
+    frame = frame.mask(rng.random(frame.shape) < 0.01).assign(t=rng.permutation(60_000))
+    found = read_study(write(frame.to_csv(index=False)), target="y", order="t")
+    wanted = frame.dropna(subset="y").sort_values("t")
+    np.testing.assert_array_equal(found.table.values, wanted[list("abcty")])
+    np.testing.assert_array_equal(found.table.lines, wanted.index + 2)
 
 
 def test_a_named_index_is_used_only_when_asked_for(frame):
