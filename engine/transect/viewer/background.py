@@ -94,6 +94,7 @@ class Lane(QObject):
                     return
                 request = self._waiting.popleft()
                 self._undelivered += 1
+            outcome: tuple[Any, BaseException | None]
             try:
                 with stopped_by(request.unwanted):
                     outcome = request.work(), None

@@ -92,14 +92,14 @@ def may_leave(parent: QWidget, document: Document) -> bool:
 def export_view(explorer: Explorer) -> None:
     """Write the view as it is on screen, on white, as fits a page."""
     document, size = explorer.document, explorer.picture.size()
-    state, stored, scene = document.state, document.stored, document.has_model and document.scene
+    state, stored = document.state, document.stored
     kinds = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document"}
     stem = f"{document.session.table.name}-{state.view}"
 
     def work(path: Path) -> None:
         from transect.export.figures import save_figure
 
-        frame = stored or scene.frame(state)
+        frame = stored or document.session.frame(state)
         save_figure(frame, path, width=size.width(), height=size.height())
 
     if path := choose_to_write(explorer, "Export the view", stem, kinds):

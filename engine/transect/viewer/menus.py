@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import importlib.metadata
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QKeySequence
@@ -22,7 +22,7 @@ from transect.viewer.look.theme import icon
 if TYPE_CHECKING:
     from transect.viewer.window import Window
 
-Key = QKeySequence.StandardKey
+Key: TypeAlias = QKeySequence.StandardKey
 Test = Callable[[Explorer], object]
 
 _HELP = """Move the inputs: drag a slider, type a value, or drag in a profile.
@@ -134,7 +134,7 @@ class Menus:
             group.addAction(action)
 
     def _go(self, menu: QMenu) -> None:
-        def on_inputs(text: str, key: str, act: Callable[..., None]) -> None:
+        def on_inputs(text: str, key: str, act: Callable[..., object]) -> None:
             self._on(menu, text, lambda e: e.controls and act(e.controls.inputs), key, _has_model)
 
         def has_findings(explorer: Explorer) -> bool:

@@ -95,9 +95,11 @@ def work():
     document = window.explorer.document
     document.commit(document.state.replace(at=document.state.at | {"c": 0.123}))
     if window.keeper.copy.file.exists():
+        ticks.stop()
         os.kill(os.getpid(), int(sys.argv[2]))
 
-timer(application(), 100, work, once=False).start()
+ticks = timer(application(), 100, work, once=False)
+ticks.start()
 transect.load(sys.argv[1]).view()
 """
 

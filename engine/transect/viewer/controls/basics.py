@@ -1,7 +1,7 @@
 """Rows, columns, buttons and lists, made the same way everywhere."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 from qtpy.QtCore import QSize, Qt, Signal
 from qtpy.QtGui import QPaintEvent, QWheelEvent
@@ -25,7 +25,7 @@ from transect.viewer.controls.words import tip
 from transect.viewer.look.theme import icon
 
 STRETCH = None
-Part = QWidget | QLayout | int | None
+Part: TypeAlias = QWidget | QLayout | int | None
 """A widget, a layout, a gap in pixels, or STRETCH."""
 Margin = int | tuple[int, int, int, int]
 

@@ -78,8 +78,7 @@ class Form(QWidget):
         try:
             checked = self._model(**values).model_dump(mode="json")
         except (ValidationError, TransectError) as error:
-            invalid = isinstance(error, ValidationError)
-            why = f"{error.errors()[0]['msg']}." if invalid else error
+            why = f"{error.errors()[0]['msg']}." if isinstance(error, ValidationError) else error
             self.problem.setText(f"{spoken(name)}: {why}")
             self.problem.show()
             set_role(self.fields[name], "wrong")

@@ -1,6 +1,6 @@
 """A message across the top of the window, which stays until it is dismissed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from qtpy.QtWidgets import QFrame, QPushButton
 
@@ -21,7 +21,7 @@ class Notice(QFrame):
         self.setLayout(row(*parts, gap=8, margin=(14, 6, 10, 6), grow=self.text))
         self.hide()
 
-    def say(self, text: str, offers: dict[str, Callable[[], object]] | None = None) -> None:
+    def say(self, text: str, offers: Mapping[str, Callable[[], object]] | None = None) -> None:
         """Show a message, with a button for each offer."""
         for old in self.offers.values():
             old.hide()

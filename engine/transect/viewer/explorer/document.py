@@ -197,7 +197,7 @@ class Document(QObject):
 
     def show_search(self, target: str, partial: Search | None) -> None:
         """Show a search under way, or with None the one that has just ended."""
-        self._partial = partial and (target, partial)
+        self._partial = (target, partial) if partial else None
         if partial is None:
             # The findings are new, so their old numbers mean nothing.
             def forget(state: ViewState) -> ViewState:

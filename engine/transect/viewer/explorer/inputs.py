@@ -165,8 +165,8 @@ class Inputs(QWidget):
     def to_extreme(self, highest: bool) -> None:
         names = {name for name, control in self.controls.items() if control.lock.isChecked()}
         locked = [number for number, c in enumerate(self._fitted.inputs) if c.name in names]
-        given = {"highest": highest, "locked": locked, "output": self.output.value() or 0}
-        self._go(functools.partial(moves.extreme, self._fitted, **given))
+        find = functools.partial(moves.extreme, self._fitted, output=self.output.value() or 0)
+        self._go(functools.partial(find, highest=highest, locked=locked))
 
     def stop(self) -> None:
         for lane in (self._tracks, self._mover, self.readout.lane):

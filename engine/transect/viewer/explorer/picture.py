@@ -73,7 +73,7 @@ class Picture(QWidget):
     def zoom_all(self, notches: float) -> None:
         """Zoom every panel about its middle."""
         if shown := self._live:
-            zoom = {}
+            zoom: dict[str, tuple[float, float] | None] = {}
             for plot in shown.sheet.plots:
                 middle = plot.box.left + plot.box.width / 2, plot.box.top + plot.box.height / 2
                 state = pointer.wheel(self._document.state, *shown[1:], middle, notches)

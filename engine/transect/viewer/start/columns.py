@@ -138,7 +138,8 @@ class Columns(QTableWidget):
                 menu.addAction(words, lambda kind=kind: self._choose_kind(names, kind))
         else:
             for role, hint in _ROLES.items():
-                action = menu.addAction(role, lambda r=role: self.assign(dict.fromkeys(names, r)))
+                roles = dict.fromkeys(names, role)
+                action = menu.addAction(role, lambda roles=roles: self.assign(roles))
                 action.setToolTip(tip(hint))
         menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
 

@@ -160,12 +160,13 @@ class Preview(QWidget):
 
     def _explore(self) -> None:
         # The user's own model may name its inputs itself.
-        roles = {"exclude": UNUSED} if self.model.own else {"inputs": INPUT}
+        own = self.model.own
         job = functools.partial(
             explore,
             self._source,
             self.columns.named(TARGET),
-            **{keyword: self.columns.named(role) for keyword, role in roles.items()},
+            inputs=None if own else self.columns.named(INPUT),
+            exclude=self.columns.named(UNUSED) if own else None,
             **self.model.keywords,
             **self._roles(),
             **self._how,
