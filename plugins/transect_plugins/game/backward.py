@@ -130,7 +130,7 @@ class Metric(NamedTuple):
 
 
 @kernel(_nrt=False, no_cpython_wrapper=True, fastmath=True)
-def dot(a: Array, b: Array, size: int) -> float:
+def dot(a: Array, b: Array, size: int) -> np.float32:
     total = np.float32(0)
     for i in range(size):
         total += a[i] * b[i]
@@ -239,7 +239,6 @@ def descend(
         promise = dot(slope, way, size)
         if not promise > enough:
             break
-        reach = min(np.float32(1), 3 * reach) if kept > 1 else np.float32(1)
-        reach = np.float32(reach)
+        reach = np.float32(min(1.0, 3.0 * float(reach)) if kept > 1 else 1.0)
     for i in range(size):
         weight[i] = origin[i]

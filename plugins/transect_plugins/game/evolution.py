@@ -1,5 +1,7 @@
 """The niching GA that finds one layer's units: their types, connections and weights."""
 
+from functools import partial
+
 import numpy as np
 
 from transect.genetic import crowd, distinct, pair_up, uniform_crossover
@@ -55,7 +57,7 @@ class Evolution:
             fitness, shapes = (np.concatenate(pair) for pair in scored)
             units = Candidates(*map(np.concatenate, zip(units, children, strict=True)))
             apart = _distances(units, shapes)
-            kept = crowd(mothers, fathers, fitness, lambda i, j, apart=apart: apart[i, j])
+            kept = crowd(mothers, fathers, fitness, partial(_between, apart))
             units, fitness, shapes = _take(units, kept), fitness[kept], shapes[kept]
         chosen = distinct(fitness, _distances(units, shapes), APART, count)
         return _take(units, chosen[np.isfinite(fitness[chosen])])
@@ -71,7 +73,8 @@ class Evolution:
         source = self._draw_sources((size, MOST_SOURCES + 1))
         fan = rng.geometric(1 / MEAN_SOURCES, (size, 1))
         source[np.arange(MOST_SOURCES + 1) > fan] = -1
-        sharpness = np.exp(rng.uniform(*np.log(SHARPNESS), (size, 1, 1))) / np.sqrt(fan[:, None])
+        least, most = np.log(SHARPNESS)
+        sharpness = np.exp(rng.uniform(least, most, (size, 1, 1))) / np.sqrt(fan[:, None])
         weight = rng.standard_normal((size, 2, MOST_SOURCES + 1), np.float32)
         weight *= sharpness
         units = _tidy(Candidates(self._draw_kinds(size), output, source, weight))
@@ -82,8 +85,8 @@ class Evolution:
     def _breed(self, units: Candidates, mothers: Array, fathers: Array) -> Candidates:
         """Parents exchange connections; then a child gains one, loses one or changes its type."""
         rng, slots = self.rng, np.arange(MOST_SOURCES + 1)
-        parents = [np.repeat(each[:, None], len(slots), 1) for each in (mothers, fathers)]
-        donor = uniform_crossover(*parents, rng, EXCHANGE)
+        hers, his = (np.repeat(each[:, None], len(slots), 1) for each in (mothers, fathers))
+        donor = uniform_crossover(hers, his, rng, EXCHANGE)
         own = donor[:, 0] = np.concatenate([mothers, fathers])
         size = len(own)
         source = units.source[donor, slots]
@@ -121,6 +124,10 @@ def _tidy(units: Candidates) -> Candidates:
     source = source[each, order]
     weight = units.weight[each, :, order] * (source >= 0)[:, :, None]
     return units._replace(source=source, weight=weight.transpose(0, 2, 1).copy())
+
+
+def _between(distances: Array, i: Array, j: Array) -> Array:
+    return distances[i, j]
 
 
 def _take(units: Candidates, which: Array) -> Candidates:

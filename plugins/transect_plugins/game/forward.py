@@ -99,7 +99,8 @@ def advance(
 ) -> None:
     """Fill `work` with every node's value, for the block of `given` nodes that starts at `row`.
 
-    When learning, slopes[2i] and slopes[2i + 1] get node i's derivatives by u and v.
+    When learning, slopes[2i] and slopes[2i + 1] get node i's derivatives by u and v. Kernels
+    hand `learning` down from Python: for a literal True or False, numba would compile this twice.
     """
     _, start, source, weight, bounds, _ = net
     types, offset = tape.types, len(tape.numbers)

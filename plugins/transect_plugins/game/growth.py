@@ -97,8 +97,8 @@ class Grower:
         if linear.inputs > MANY_INPUTS:
             linear = min(linear, fitting.thin(linear), key=judge.error)
         errors, drafts = self._deepen(linear, fitting, judge)
-        if local and judge.error(*local) < (1 + SLACK) * min(errors):
-            rival = self._deepen(*local, fitting, judge)
+        if local and judge.error(local[0]) < (1 + SLACK) * min(errors):
+            rival = self._deepen(local[0], fitting, judge)
             errors, drafts = min((errors, drafts), rival, key=lambda grown: min(grown[0]))
         deepest = max(i for i, error in enumerate(errors) if error <= (1 + SLACK) * min(errors))
         if not _beats(drafts[np.argmin(errors)], flat, judge):

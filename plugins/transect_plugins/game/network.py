@@ -92,7 +92,7 @@ class Network:
             and all(a.dtype == np.int64 and a.min(initial=0) >= 0 for a in whole)
             and all(a.dtype == np.float32 and np.isfinite(a).all() for a in real)
             and given < nodes
-            and (classes or network.target.size == 1)
+            and (network.target is None or network.target.size == 1)
             and kind.max() < len(tape.types)
             and max(outputs.max(), network.layer.max()) < nodes
             and outputs.min() >= given

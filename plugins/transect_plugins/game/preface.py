@@ -29,7 +29,9 @@ def restate(draft: Draft, names: Sequence[str], coding: Coding, given: Array) ->
     values = given[nodes]
     units = _components(nodes, values[:, :: -(-values.shape[1] // _SAMPLE)].astype(float))
     if not units and "logarithm" in names:
-        warps = (_warp(node, each.astype(float)) for node, each in zip(nodes, values, strict=True))
+        warps = (
+            _warp(int(node), each.astype(float)) for node, each in zip(nodes, values, strict=True)
+        )
         units = [NewUnit(names.index("logarithm"), links) for links in warps if links]
     return draft.with_layer(units) if units else draft
 

@@ -51,10 +51,8 @@ class Refitter:
 
     def errors(self, draft: Draft) -> Array:
         """(outputs, rows), of the number or of the probabilities."""
-        outputs = self.outputs(draft)
-        return ((outputs if self.numeric else chances(outputs)) - self.lesson.wanted)[
-            :, : self.rows
-        ]
+        outputs = self.outputs(draft)[:, : self.rows]
+        return (outputs if self.numeric else chances(outputs)) - self.lesson.wanted[:, : self.rows]
 
     def error(self, draft: Draft) -> float:
         """The mean squared error."""
