@@ -1,19 +1,18 @@
 """`transect select` against its targets, on generated tables and real ones."""
 
-import argparse
-import subprocess
-import sys
-import time
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import TRANSECT, heading, line, process, run_parts, seconds
 from threadpoolctl import threadpool_limits
 
 from transect.selection import select
 
 ROWS, COLUMNS, PLANTED = 450, 822, 20
+SEEDS = 3
 Truth = set[tuple[str, frozenset[str]]]
 
 
@@ -79,13 +78,11 @@ def rules_returned(seed: int) -> bool:
     )
 
 
-def line(measure: str, figure: object, target: str = "") -> None:
-    print(f"| {measure} | {figure} | {target} |", flush=True)
+def quality(data: Path) -> None:
+    heading("measure", f"figure (for {SEEDS} tables where there are several)", "target")
 
-
-def quality(data: Path, seeds: range) -> None:
     def each_seed(measure: Callable[[int], object]) -> str:
-        return ", ".join(str(measure(seed)) for seed in seeds)
+        return ", ".join(str(measure(seed)) for seed in range(SEEDS))
 
     def sets_in(draw: Callable[[np.random.Generator], np.ndarray]) -> str:
         return each_seed(lambda s: len(select(frame(draw(np.random.default_rng(s))), jobs=1).sets))
@@ -109,10 +106,6 @@ def quality(data: Path, seeds: range) -> None:
     line("sets in Cauchy noise", sets_in(lambda g: g.standard_cauchy((ROWS, COLUMNS))))
     line("tables whose three rules come back, of 20", sum(map(rules_returned, range(20))), "20")
 
-    child = [sys.executable, __file__, "--data", str(data), "--wide"]
-    found, peak = subprocess.run(child, capture_output=True, check=True).stdout.split()
-    line("5,000 columns: planted sets found; peak memory", f"{int(found)}; {int(peak)} MB", "2 GB")
-
     paper = select(
         frame(np.random.default_rng(0).normal(size=(ROWS, COLUMNS))), method="paper"
     ).sets
@@ -126,47 +119,34 @@ def quality(data: Path, seeds: range) -> None:
         )
 
 
-def timing() -> None:
+def timing(_: Path) -> None:
     from sklearn.feature_selection import SequentialFeatureSelector
     from sklearn.linear_model import LinearRegression
 
     table, truth = planted(0)
     output = min(name for name, _ in truth)
     select(table.iloc[:, :20], jobs=1)  # compiles
-    start = time.perf_counter()
-    select(table, jobs=1)
-    middle = time.perf_counter()
     peer = SequentialFeatureSelector(LinearRegression(), n_features_to_select=3)
-    peer.fit(table.drop(columns=output).to_numpy(), table[output].to_numpy())
-    ratio = (middle - start) / (time.perf_counter() - middle)
-    line("time for all 822 outputs / SequentialFeatureSelector's for one", f"{ratio:.2f}", "0.5")
+    theirs = seconds(peer.fit, table.drop(columns=output).to_numpy(), table[output].to_numpy())
+    ours = seconds(lambda: select(table, jobs=1), repeats=3)
+    heading("measure", "figure", "target")
+    line(
+        "time for 822 outputs / SequentialFeatureSelector's for one", f"{ours / theirs:.2f}", "0.5"
+    )
 
 
-def wide() -> None:
-    import resource
-
-    found = found_exactly(*planted(0, columns=5000, missing=0.01))
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    print(found, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the tables' folder")
-    parser.add_argument("--seeds", type=int, default=3, help="tables of each generated kind")
-    parser.add_argument("--only", choices=["quality", "timing"])
-    parser.add_argument("--wide", action="store_true", help=argparse.SUPPRESS)
-    given = parser.parse_args()
-    with threadpool_limits(1):
-        if given.wide:
-            return wide()
-        print("| measure | figure | target |\n| --- | --- | --- |")
-        if given.only != "timing":
-            quality(given.data, range(given.seeds))
-        if given.only != "quality":
-            timing()
-    return None
+def wide(_: Path) -> None:
+    table, truth = planted(0, columns=5000, missing=0.01)
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(Path(folder, "wide.csv"), index=False)
+        _, peak = process([*TRANSECT, "select", "wide.csv", "--export", "sets"], folder)
+        headers = [list(pd.read_csv(path, nrows=0)) for path in Path(folder, "sets").iterdir()]
+    found = truth & {(names[-1], frozenset(names[:-1])) for names in headers}
+    heading("measure", "figure", "target")
+    line("5,000 columns: peak memory of the command, GB", f"{peak:.2f}", "2")
+    line("5,000 columns: planted sets found exactly, of 20", len(found), "")
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        run_parts(__doc__, {"wide": wide, "quality": quality, "timing": timing})

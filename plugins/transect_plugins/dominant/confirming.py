@@ -52,12 +52,17 @@ class Trial:
     def on_held_out(
         self, output: int, inputs: Sequence[int], significance: float, tested: int
     ) -> list[int]:
-        """The inputs that add to the set on held-out rows: none, if chance could give them all."""
-        kept = list(inputs)
+        """The inputs that add to the set: none, if on held-out rows chance could give them all.
+
+        An input shows that it adds on the held-out rows, or else on all rows, by a test so strict
+        that it allows for the choice among all columns.
+        """
+        kept, choices = list(inputs), self.features.allowed.sum() / significance
         while kept:
             values, starts = self.features.take([*kept, output])
-            test = _Test(values[self.held_out], starts, _independent(values, starts, self.groups))
-            chances = [test.chance([i]) for i in range(len(kept))]
+            worth = _independent(values, starts, self.groups)
+            test, whole = _Test(values[self.held_out], starts, worth), _Test(values, starts, worth)
+            chances = [min(test.chance([i]), whole.chance([i]) * choices) for i in range(len(kept))]
             if max(chances) <= significance:
                 return kept if test.chance(range(len(kept))) <= FALSE_ALARM / tested else []
             del kept[np.argmax(chances)]
