@@ -30,13 +30,16 @@ class Known(NamedTuple):
     truth: Function
 
 
-def clustered(name: str, seed: int) -> Known:
-    """500 rows in 3 to 8 clusters. Inputs 0 to 3 are real, and 4 to 7 idle."""
+def clustered(name: str, seed: int, noise: tuple[float, float] = (0.1, 0.3)) -> Known:
+    """500 rows in 3 to 8 clusters. Inputs 0 to 3 are real, and 4 to 7 idle.
+
+    The noise is drawn from this range, as a share of the function's standard deviation.
+    """
     rng = np.random.default_rng([seed, list(FUNCTIONS).index(name)])
     centres = rng.uniform(0.15, 0.85, (rng.integers(3, 9), 8))
     x = rng.normal(centres[rng.integers(len(centres), size=500)], rng.uniform(0.08, 0.15))
     clean = FUNCTIONS[name](x)
-    return Known(x, rng.normal(clean, rng.uniform(0.1, 0.25) * clean.std()), FUNCTIONS[name])
+    return Known(x, rng.normal(clean, rng.uniform(*noise) * clean.std()), FUNCTIONS[name])
 
 
 def series(rows: int, columns: int, memory: float, rng: np.random.Generator) -> np.ndarray:

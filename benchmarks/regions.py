@@ -14,7 +14,7 @@ from transect.plugin import Column, SearchStrategy, filled, installed
 from transect.regions.search import search_regions
 from transect.trust.support import Support
 
-SEED = 1000  # the first; only seeds below 100 were used in tuning
+SEED = 2000  # the first; only seeds below 100 were used in tuning
 TABLES = 20
 TIMED = "concrete,energy,yacht,airfoil,auto_mpg,abalone,kin8nm,tecator,penguins,glass,sonar"
 
@@ -73,6 +73,14 @@ def known_functions(data: Path) -> None:
     line("findings that claim an interaction where there is none", claimed, "")
 
 
+def heavy_noise(data: Path) -> None:
+    cases = itertools.product(known.FUNCTIONS, range(SEED, SEED + TABLES // 4))
+    tables = [known.clustered(name, seed, (0.5, 0.5)) for name, seed in cases]
+    errors = [change_error(table, each) for table in tables for each in findings(table)]
+    measure = f"that error with noise at half the function's SD, over {len(errors)} findings"
+    line(measure, f"median {np.median(errors):.3f}", "")
+
+
 def pure_noise(data: Path) -> None:
     for memory in (0, 0.9, 0.99):
         tables = [known.noise(memory, SEED + i) for i in range(TABLES)]
@@ -118,6 +126,6 @@ def timing(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = planted_regions, known_functions, pure_noise, correlated, support, timing
+    parts = planted_regions, known_functions, heavy_noise, pure_noise, correlated, support, timing
     heading("measure", "figure", "target")
     run_parts(__doc__, {part.__name__: part for part in parts})

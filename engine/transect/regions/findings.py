@@ -13,8 +13,11 @@ from transect.regions.results import Finding, History
 from transect.regions.sentences import sentence
 from transect.regions.trial import Trial
 
-LEAST_HEIGHT = 0.03  # in standard deviations of the target
+LEAST_HEIGHT, TRUSTED = 0.03, 0.05  # in standard deviations of the target
 LEAST_FITNESS = 0.03  # as a share of the best along the same input
+SAME_RATE = 2.5  # a ratio of slopes
+STAND_IN = 0.4  # of a region's fitness: the least for another that tells its story in its place
+MOST_COUNTED = 4000  # rows, in choosing between those
 MOST_MAIN = 6
 MINOR = 0.01  # of the greatest importance
 
@@ -31,9 +34,12 @@ def find(line: Line, history: History, trial: Trial, evidence: Evidence) -> list
             line, _clear(line.widened(), ats, trial), trial, evidence
         )
         regions = list(rows)
-    kept, rivals = _distinct(line, regions, rows)
+    kept = _distinct(line, regions, rows)
     if not kept:
         return []
+    if checked:
+        kept = _best_attested(line, kept, rows)
+    rivals = [next((a for a in kept[:i] if shared(a, b)), None) for i, b in enumerate(kept)]
 
     def backed(region: Region, other: Region) -> bool:
         if checked:
@@ -45,7 +51,7 @@ def find(line: Line, history: History, trial: Trial, evidence: Evidence) -> list
     for region, context in zip(kept, told, strict=True):
         low, high = line.xs[region.samples[region.ends]]
         start, end = region.curve[region.ends]
-        near = line.rows_near(region.at, low, high)
+        near = line.rows_near(line.fitted.x, region.at, low, high)
         found.append(
             Finding(
                 input=line.index,
@@ -92,11 +98,11 @@ def _story(finding: Finding) -> tuple[int, str, bool]:
 
 
 def _candidates(line: Line, history: History, checked: bool) -> Array:
-    """(profiles, inputs): the last generation, and plainer places in case the rows refute it."""
-    ats = _spaced(line, history, -1, 12 if checked else 24)
+    """(profiles, inputs): the last generation, and plainer places that may stand in for it."""
+    ats = _spaced(line, history, -1, 10 if checked else 24)
     if checked:
-        ats = np.concatenate([ats, _spaced(line, history, 0, 3), line.space.central[:3]])
-        ats = line.space.existing(ats)
+        plain = _spaced(line, history, 0, 2), line.space.central[:3], line.space.rows[:7]
+        ats = line.space.existing(np.concatenate([ats, *plain]))
     ats[:, line.index] = 0
     return ats[np.sort(np.unique(ats, axis=0, return_index=True)[1])]
 
@@ -112,9 +118,9 @@ def _spaced(line: Line, history: History, generation: int, count: int) -> Array:
 
 def _clear(line: Line, ats: Array, trial: Trial) -> list[Region]:
     """The regions whose change is worth telling, and larger than the members' doubt of it."""
-    least = LEAST_HEIGHT * np.sqrt(trial.variance)
-    regions = regions_at(line, ats, with_legs=line.fitted.held_out is not None)
-    return [region for region in regions if region.height > max(least, region.blur)]
+    deviation = np.sqrt(trial.variance)
+    regions = regions_at(line, ats, TRUSTED * deviation if line.fitted.held_out else None)
+    return [r for r in regions if r.height > max(LEAST_HEIGHT * deviation, r.blur)]
 
 
 def _confirmed(
@@ -132,24 +138,43 @@ def _confirmed(
     return passed
 
 
-def _distinct(
-    line: Line, regions: list[Region], rows: dict[Region, Witnesses]
-) -> tuple[list[Region], list[Region | None]]:
-    """The regions that each tell a new story, and for each the earlier one on its stretch."""
+def _distinct(line: Line, regions: list[Region], rows: dict[Region, Witnesses]) -> list[Region]:
+    """The regions that each tell a new story."""
     kept: list[Region] = []
-    rivals: list[Region | None] = []
     for region in regions:
         if len(kept) == line.options.most or region.fitness < LEAST_FITNESS * regions[0].fitness:
             break
         if all(_differ(line, earlier, region, rows) for earlier in kept):
-            rivals.append(next((earlier for earlier in kept if shared(earlier, region)), None))
             kept.append(region)
-    return kept, rivals
+    return kept
+
+
+def _best_attested(line: Line, kept: list[Region], rows: dict[Region, Witnesses]) -> list[Region]:
+    """Each story, told at the confirmed place that has the most rows near.
+
+    The fittest place is the one where the model most overstates the change.
+    """
+    table = line.space.rows[:MOST_COUNTED]
+    near = {r: line.rows_near(table, r.at, *line.xs[r.samples[r.ends]]) for r in rows}
+    by_rows = sorted(rows, key=lambda region: -near[region])
+    told = list(kept)
+    for i, fittest in enumerate(kept):
+        others = told[:i] + told[i + 1 :]
+        for region in by_rows[: by_rows.index(fittest)]:
+            if (
+                (region.shape, region.output) == (fittest.shape, fittest.output)
+                and region.fitness > STAND_IN * fittest.fitness
+                and not _differ(line, fittest, region, rows)
+                and all(_differ(line, other, region, rows) for other in others)
+            ):
+                told[i] = region
+                break
+    return told
 
 
 def _differ(line: Line, a: Region, b: Region, rows: dict[Region, Witnesses]) -> bool:
     if (overlap := shared(a, b)) is None:
-        return True
+        return not rows or not _continues(line, a, b)
     in_a, in_b = overlap
     output = parting(line, a, b, in_a, in_b)
     if output is None or not rows:
@@ -158,3 +183,11 @@ def _differ(line: Line, a: Region, b: Region, rows: dict[Region, Witnesses]) -> 
     return tells_apart(rows[a], xs, of_a, of_b, output) and tells_apart(
         rows[b], xs, of_b, of_a, output
     )
+
+
+def _continues(line: Line, a: Region, b: Region) -> bool:
+    """Whether regions on different stretches of different profiles show one steady trend."""
+    if (a.shape, a.output) != (b.shape, b.output) or a.shape not in ("rises", "falls"):
+        return False
+    slow, fast = sorted(each.height / np.ptp(line.xs[each.samples]) for each in (a, b))
+    return fast < SAME_RATE * slow and (a.at != b.at)[line.others].any()

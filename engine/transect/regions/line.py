@@ -131,9 +131,9 @@ class Line:
         inside = (interval[0] <= self.xs) & (self.xs <= interval[1])
         return int(self.response(self.curves(at[None], inside[None]))[0][0])
 
-    def rows_near(self, at: Array, low: float, high: float) -> int:
-        """How many of the table's rows lie near an interval, or near either of two levels."""
-        support, rows = self.fitted.support, self.fitted.x
+    def rows_near(self, rows: Array, at: Array, low: float, high: float) -> int:
+        """How many rows lie near an interval, or near either of two levels."""
+        support = self.fitted.support
         if self.unordered:
             return sum(
                 support.rows_near(rows[rows[:, self.index] == level], at, self.index, level, level)

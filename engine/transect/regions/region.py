@@ -13,6 +13,8 @@ from transect.regions.results import Shape
 
 TURN = 0.15, 0.3  # of the height: a smaller reversal never counts, and a larger one always does
 ROUNDING, PLAINLY_APART = 1e-3, 0.25  # of the height: how far two curves part
+FANNING = 1.3  # times the members' usual deviation on the interval
+MOST_CUT = 0.15  # of the samples, at each end
 VALLEY = 0.5  # of a region's clearness: what is left of it between two separate regions
 
 
@@ -146,11 +148,14 @@ def moved(line: Line, region: Region, at: Array) -> Region:
     return dataclasses.replace(region, at=at, members=members[:, 0], mean=mean[0])
 
 
-def regions_at(line: Line, ats: Array, with_legs: bool) -> list[Region]:
+def regions_at(line: Line, ats: Array, trusted: float | None) -> list[Region]:
     """The best interval of each profile, the fittest first.
 
-    The first profile also gives the best in each of its other stretches of data. `with_legs` adds
-    the largest leg of each curve that turns, to fall back on if the turn is not confirmed.
+    The first profile also gives the best in each of its other stretches of data.
+
+    For regions that will be checked, `trusted` is a standard deviation across members that never
+    counts as doubt. Their doubtful ends are cut off, and the largest leg of each curve that turns
+    is added, to fall back on if the turn is not confirmed.
     """
     curves = line.curves(ats, line.supported(ats))
     outputs, mean, gap = line.response(curves)
@@ -168,14 +173,28 @@ def regions_at(line: Line, ats: Array, with_legs: bool) -> list[Region]:
             ((first, last),), (score,) = best_intervals(table)
             if score <= 0:
                 break
-            best = region(np.arange(first, last + 1), score)
+            samples = np.arange(first, last + 1)
+            if trusted is not None:
+                samples = samples[_sure_part(profile.members[:, samples, outputs[i]], trusted)]
+            best = region(samples, table[0, samples[0], samples[-1]])
             found.append(best)
-            if with_legs and len(best.legs) > 1:
+            if trusted is not None and len(best.legs) > 1:
                 leg = best.samples[max(best.legs, key=lambda leg: np.ptp(best.curve[leg]))]
                 found.append(region(leg, table[0, leg[0], leg[-1]]))
             table[0, stretch == stretch[first]] = 0
     found = [dataclasses.replace(r, at=_inside(line, r)) for r in found if r.fitness > 0]
     return sorted(found, key=lambda region: -region.fitness)
+
+
+def _sure_part(members: Array, trusted: float) -> slice:
+    """Samples of (members, samples) without the ends at which the members fan out.
+
+    A sentence quotes the ends, which is where a fitted curve is worst.
+    """
+    doubt = members.std(0)
+    sure = np.flatnonzero(doubt <= max(FANNING * np.median(doubt), trusted))
+    most = int(MOST_CUT * len(doubt))
+    return slice(min(sure[0], most), max(sure[-1] + 1, len(doubt) - most))
 
 
 def _region(
