@@ -236,9 +236,12 @@ class User:
         wanted = self._answers[0] if self._answers else None
         buttons = {b.text(): b for b in dialog.findChildren(QAbstractButton)}
         if isinstance(dialog, QFileDialog):
-            dialog.selectFile(str(self._answers.pop(0)))
-            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(wanted))
-            dialog.accept()
+            name = dialog.findChild(QLineEdit, "fileNameEdit")
+            name.setText(str(self._answers.pop(0)) if self._answers else "")
+            QTest.keyClick(name, Qt.Key.Key_Return)
+            if dialog.isVisible():
+                dialog.close()
+                raise AssertionError(f"The file dialog did not take {wanted}")
         elif wanted in buttons or isinstance(dialog, QMessageBox):
             self.asked.append(dialog.text() if isinstance(dialog, QMessageBox) else "")
             if wanted in buttons:
