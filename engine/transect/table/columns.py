@@ -237,17 +237,20 @@ def matching_columns(name: str, names: Sequence[str]) -> list[int]:
     """The positions of the names that match best: as typed, in any case, or but for punctuation."""
     if name in names:
         return [names.index(name)]
-    for key in (words.fold, _as_identifier, lambda text: re.sub("[ _]", "", words.fold(text))):
-        wanted = key(name)
-        if wanted and (alike := [i for i, each in enumerate(names) if key(each) == wanted]):
+    wanted = _name_forms(name)
+    forms = list(map(_name_forms, names))
+    # An identifier is compared with a plain name only, or 'price $' would match 'price €'.
+    for own, other in ((0, 0), (1, 0), (0, 1), (2, 2)):
+        if alike := [i for i, each in enumerate(forms) if each[other] == wanted[own] != ""]:
             return alike
     return []
 
 
 @functools.lru_cache(1 << 15)
-def _as_identifier(name: str) -> str:
-    """A name as model exporters rewrite it: 'flow m3/h' is flow_m3_h."""
-    return re.sub(r"\W", "_", words.fold(name))
+def _name_forms(name: str) -> tuple[str, str, str]:
+    """In lower case; as the identifier that model exporters make of it; with no word breaks."""
+    folded = words.fold(name)
+    return folded, re.sub(r"\W", "_", folded), re.sub("[ _]", "", folded)
 
 
 def find_column(name: str, names: Sequence[str], what: str = "column") -> int:

@@ -11,6 +11,7 @@ from transect.table.arrays import Texts
 from transect.table.cells import Heading
 from transect.table.columns import Column, Origin
 from transect.table.parsing import Parser, cells_at
+from transect.table.spans import extremes
 
 Role = Literal["spare", "input", "target", "verbatim", "order"]
 """A spare column is an input that nobody asked for by name, so it may be left out as an ID."""
@@ -79,4 +80,5 @@ class Draft:
         if self.parser.source.is_frame and (not is_text or self.role == "verbatim"):
             return self.heading.origin["dtype"]
         has_marks = "." in "".join(arrays.sample(self.cells, 24)) if is_text else self.heading.marks
-        return "float64" if has_marks or np.any(values != np.floor(values)) else "int64"
+        whole = not has_marks and np.all(values == np.floor(values))
+        return "int64" if whole and max(map(abs, extremes(values))) < 2**63 else "float64"

@@ -78,14 +78,19 @@ def stream_like(
 
 
 def _positions(source: Source, columns: Sequence[Column], reading: Reading) -> list[int]:
-    places = {name: position for position, name in enumerate(source.names)}
+    exact = {name: position for position, name in enumerate(source.names)}
+    taken = {column.name for column in columns}
+    unused = [name for name in source.names if name not in taken]  # 't' is no stand-in for 'T'
     absent = [
-        column.name
-        for column in columns
-        if column.name not in places and not matching_columns(column.name, source.names)
+        c.name for c in columns if c.name not in exact and not matching_columns(c.name, unused)
     ]
     if not absent:
-        return [places[c.name] if c.name in places else source.find(c.name) for c in columns]
+        names = [
+            c.name if c.name in exact else unused[find_column(c.name, unused)] for c in columns
+        ]
+        if len(set(names)) == len(names):
+            return [exact[name] for name in names]
+        absent = [c.name for c, name in zip(columns, names, strict=True) if names.count(name) > 1]
     needed = words.listed([f"'{column.name}'" for column in columns], 20)
     if not any(heading.named for heading in source.headings):
         if len(source.names) == len(columns) and (source.is_frame or reading.header == 0):
@@ -94,11 +99,7 @@ def _positions(source: Source, columns: Sequence[Column], reading: Reading) -> l
             f"The table has no column names. Add a header, or give just {needed}, in that order"
             + ("." if source.is_frame else ", with --header 0.")
         )
-    unused = [name for name in source.names if name not in {column.name for column in columns}]
-    try:
-        find_column(absent[0], unused)
-    except TransectError as error:
-        hint = str(error).partition(" Choose from")[0].partition("'. ")[2]
+    hint = words.suggestion(absent[0], unused)
     lacking = words.listed([f"'{name}'" for name in absent])
     raise TransectError(
         f"The table has no column {lacking}, which the model needs. "
@@ -160,11 +161,11 @@ class _Match:
             self._keep_order(parsed.habit, lines)
         elif parsed.habit:
             self.origin = self.origin.replace(decimal=parsed.habit)
-        values = parsed.values
+        endless = np.abs(parsed.values) > limits.MAX_VALUE
+        values = np.where(endless, np.nan, parsed.values)
         if column.time and not (time or self.heading.time):
             values = dates.numbers_as_dates(values)
-        endless = np.abs(values) > limits.MAX_VALUE
-        return np.where(endless, np.nan, values), parsed.stray | endless
+        return values, parsed.stray | endless
 
     def _keep_order(self, order: str, lines: Array) -> None:
         """Rows that were already answered cannot be read again in another order."""

@@ -91,6 +91,8 @@ def spell(text: str) -> Spelled | None:
     )
     if np.isnan(point) and np.isnan(comma):
         return None
+    if found["money"] in ("$", "£", "¥") and abs(point) != abs(comma) and not np.isnan(point):
+        comma = np.nan  # those who put these signs first write decimal points
     return Spelled(point, comma, found["money"] or found["unit"] or "")
 
 
@@ -138,7 +140,7 @@ def read_numbers(
         fractions = np.any(values[:1000] != np.rint(values[:1000]), where=values[:1000] < np.inf)
         return Parsed(values, np.zeros(len(cells), bool), habit="." if fractions else None)
     cells = pc.utf8_trim_whitespace(cells)
-    point, comma = np.full((2, len(cells)), np.nan)
+    point, comma = np.full(len(cells), np.nan), np.full(len(cells), np.nan)
     simple = arrays.matches(cells, _SIMPLE)
     point[simple], comma[simple] = _simple_numbers(arrays.take(cells, np.flatnonzero(simple)))
 

@@ -17,7 +17,8 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from transect.errors import TransectError, unknown
+from transect.errors import TransectError
+from transect.table import words
 from transect.table.cells import Source
 from transect.table.delimited import open_text
 from transect.table.reading import Reading
@@ -99,9 +100,8 @@ def _open_path(path: Path, typed: str) -> IO[bytes]:
         return path.open("rb")
     except FileNotFoundError:
         beside = sorted(each.name for each in path.parent.glob("*") if each.is_file())
-        hint = re.search(r" Did you mean .*\?(?= Choose)", str(unknown("file", path.name, beside)))
-        remedy = hint[0] if hint else " Check the name and the folder."
-        raise TransectError(f"The file '{typed}' does not exist.{remedy}") from None
+        remedy = words.suggestion(path.name, beside) or "Check the name and the folder."
+        raise TransectError(f"The file '{typed}' does not exist. {remedy}") from None
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise TransectError(

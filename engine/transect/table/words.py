@@ -1,5 +1,6 @@
 """What a cell's text means: nothing, yes or no, or the same level as another."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -70,6 +71,13 @@ def listed(items: Sequence[object], most: int = 8, total: int | None = None) -> 
     """'a, b, c and 5 more'."""
     more = (len(items) if total is None else total) - min(most, len(items))
     return ", ".join(map(str, items[:most])) + (f" and {more:,} more" if more else "")
+
+
+def suggestion(name: str, known: Sequence[str]) -> str:
+    """A question that offers the nearest name, or nothing if none is near."""
+    return "".join(
+        f"Did you mean '{near}'?" for near in difflib.get_close_matches(name, known, 1, 0.8)
+    )
 
 
 def quoted(text: str) -> str:

@@ -60,6 +60,13 @@ def test_a_missing_column_is_named(columns, write):
         read_like(write("site,mas\nBrno,1\n"), columns)
 
 
+@pytest.mark.parametrize(("old", "new"), [(["t", "T"], ["T"]), (["price $"], ["price €"])])
+def test_a_similar_name_is_no_stand_in(old, new):
+    columns = [Column.describe(name, np.arange(3.0)) for name in old]
+    with pytest.raises(TransectError, match="which the model needs"):
+        read_like(dict.fromkeys(new, 1.5), columns)
+
+
 def test_rows_with_no_names_go_by_position_only_when_meant(columns, write):
     path = write("Brno,1.5\nBrno,2.5\n")
     with pytest.raises(TransectError, match="--header 0"):
