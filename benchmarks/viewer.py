@@ -4,6 +4,7 @@ Run it with a display, or as `xvfb-run -a python benchmarks/viewer.py`. The tabl
 Each figure is the median over moves to values not seen before, so no frame comes from a cache. A
 move is a mouse event on the slider of an input that the slice holds fixed, and it ends when the
 picture for that value has been painted in a 1280 x 720 window.
+On a busy machine the viewer drops to coarser pictures, which the last row of the table shows.
 """
 
 import os

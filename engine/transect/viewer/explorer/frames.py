@@ -11,7 +11,7 @@ from transect.viewer.background import Lane, explained, timer
 from transect.viewer.explorer.document import Document
 
 Detail = Literal["coarse", "draft", "whole"]
-_QUICK_SECONDS = 0.08
+_QUICK_SECONDS = 0.1
 _SLOW_SECONDS = 0.4
 _REST_MILLISECONDS = 120
 
