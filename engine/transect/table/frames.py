@@ -34,7 +34,7 @@ def open_frame(table: Any) -> Source:
             frame = pd.DataFrame(table).infer_objects()
     except (ValueError, TypeError, pa.ArrowException) as error:
         raise TransectError(
-            f"A {type(table).__name__} cannot be read as a table ({error}). "
+            f"This {type(table).__name__} cannot be read as a table ({error}). "
             "Give a path, a pandas or Polars frame, or an array of rows and columns."
         ) from None
     limits.check_width(frame.shape[1])

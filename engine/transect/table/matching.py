@@ -79,6 +79,10 @@ def stream_like(
 
 def _positions(source: Source, columns: Sequence[Column], reading: Reading) -> list[int]:
     exact = {name: position for position, name in enumerate(source.names)}
+    if any(heading.named for heading in source.headings):  # an array's x0 is a DataFrame's 0
+        labels = {heading.origin.get("label"): i for i, heading in enumerate(source.headings)}
+        numbered = [c for c in columns if isinstance(c.origin.label, int)]
+        exact |= {c.name: labels[c.origin.label] for c in numbered if c.origin.label in labels}
     taken = {column.name for column in columns}
     unused = [name for name in source.names if name not in taken]  # 't' is no stand-in for 'T'
     absent = [

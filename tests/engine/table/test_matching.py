@@ -67,6 +67,13 @@ def test_a_similar_name_is_no_stand_in(old, new):
         read_like(dict.fromkeys(new, 1.5), columns)
 
 
+def test_an_array_and_its_frame_have_the_same_columns():
+    values = np.random.default_rng(0).normal(size=(20, 3))
+    columns = read_study(values, target=0).table.columns[:2]
+    for source in (values, values[:, 1:], pd.DataFrame(values)):
+        np.testing.assert_array_equal(read_like(source, columns).values, values[:, 1:])
+
+
 def test_rows_with_no_names_go_by_position_only_when_meant(columns, write):
     path = write("Brno,1.5\nBrno,2.5\n")
     with pytest.raises(TransectError, match="--header 0"):
