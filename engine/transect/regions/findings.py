@@ -77,14 +77,17 @@ def find(line: Line, history: History, trial: Trial, evidence: Evidence) -> list
 def rank(findings: list[Finding], evidence: Evidence) -> tuple[Finding, ...]:
     """The fittest first, with the main ones marked.
 
-    Those are the best along each important input, and then any in which it acts in another way.
+    Those are the best along the most important inputs, then along the inputs with the fittest
+    findings, and then any in which one of these acts in another way.
     """
     by_fitness = sorted(findings, key=lambda finding: (-finding.fitness, finding.input))
     leads = {finding.input: finding for finding in reversed(by_fitness)}
-    main = [leads[j] for j in evidence.ranked() if j in leads][:MOST_MAIN]
+    chief = [j for j in evidence.ranked().tolist() if j in leads][: MOST_MAIN // 2]
+    main = [leads[j] for j in dict.fromkeys([*chief, *(each.input for each in by_fitness)])]
     # Unchecked, every quirk of the model is a finding.
     least = MINOR * evidence.importance[list(leads)].max(initial=0)
     main = [each for each in main if each.checked or evidence.importance[each.input] >= least]
+    del main[MOST_MAIN:]
     for finding in by_fitness:
         alike = [each for each in main if each.input == finding.input]
         new = all(_story(each) != _story(finding) for each in alike)
