@@ -38,7 +38,9 @@ def fitness() -> None:
     under = axes.get_xaxis_transform()
     hatch = {"facecolor": "none", "edgecolor": "#cccccc", "hatch": "//", "linewidth": 0}
     axes.fill_between(cut.x, 0, 1, ~cut.on_data, transform=under, label="off data", **hatch)
-    floor, heights = band[0][inside].min() - 3, cut.mean[inside]
+    heights = cut.mean[inside]
+    margin = np.ptp(heights) / 4
+    floor = band[0][inside].min() - margin
     arrow = {"arrowstyle": "<->", "color": ORANGE, "linewidth": 1.8, "shrinkA": 0, "shrinkB": 0}
     axes.annotate("", (low, floor), (high, floor), arrowprops=arrow)
     axes.annotate("", (high, heights.min()), (high, heights.max()), arrowprops=arrow)
@@ -46,7 +48,7 @@ def fitness() -> None:
     axes.annotate("w", ((low + high) / 2, floor), (0, -15), **label)
     axes.annotate("h", (high, heights.max()), (6, -16), **label)
     axes.set(xlabel="water (kg/m³)", ylabel="strength (MPa)", xlim=cut.x[[0, -1]])
-    axes.set_ylim(bottom=min(floor - 5, axes.get_ylim()[0]))
+    axes.set_ylim(floor - 2 * margin, band[1][inside].max() + 2 * margin)
     figure.legend(loc="outside upper center", ncols=4, frameon=False)
     save(figure, "fitness")
 
