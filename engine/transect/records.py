@@ -15,7 +15,9 @@ class Record(BaseModel):
     shapes and indices in a `model_validator`.
     """
 
-    model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", arbitrary_types_allowed=True, defer_build=True
+    )
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed, and nothing cached from the original."""

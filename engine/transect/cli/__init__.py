@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 from cyclopts import App, Parameter
@@ -61,6 +62,7 @@ def main() -> None:
     # Tasks are single-threaded, and a pool of BLAS threads only slows the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.showwarning = lambda message, *_: print(f"Note: {message}", file=sys.stderr)
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

@@ -86,7 +86,7 @@ def print_session(session: Session, as_json: bool) -> None:
         for sentence in describe_scores(session.table.column(target["name"]), target["held_out"]):
             say(sentence, "  ")
         _print_findings(target)
-        _print_ranking(target["ranking"])
+        _print_ranking(target)
     say()
     say(CAUTION)
 
@@ -105,12 +105,12 @@ def _print_findings(target: dict[str, Any]) -> None:
         say("The search was stopped early, so it may have missed some.", "  ")
 
 
-def _print_ranking(ranking: list[dict[str, Any]]) -> None:
+def _print_ranking(target: dict[str, Any]) -> None:
     from rich.cells import cell_len, set_cell_size
 
     from transect.session.wording import known_rankings
 
-    kinds = known_rankings(ranking)
+    kinds, ranking = known_rankings(target), target["ranking"]
     if not kinds:
         return
     shown = ranking[:RANKED]

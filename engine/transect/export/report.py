@@ -54,9 +54,7 @@ def _summary(session: Session) -> dict[str, Any]:
         analysis = session.analysis(target["name"])
         target["heading"] = wording.describe_model(target)
         target["trust"] = describe_scores(session.table.column(target["name"]), target["held_out"])
-        target["rankings"] = {
-            k: wording.RANKINGS[k] for k in wording.known_rankings(target["ranking"])
-        }
+        target["rankings"] = wording.known_rankings(target)
         target["settings"] = {
             analysis.model.source: analysis.model.options,
             analysis.search.strategy: analysis.search.strategy_options,

@@ -7,6 +7,7 @@ import pickle
 from collections.abc import Iterator
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from transect.genetic import Generation, Problem
@@ -32,6 +33,17 @@ _MOST_GENERATIONS = 20_000
 
 def check_component(component: type[Component], **options: Any) -> None:
     """Try a component, with these options, on small tables. Raises AssertionError on a fault."""
+    try:
+        _check(component, options)
+    except AssertionError:
+        raise
+    except Exception as error:
+        raise AssertionError(
+            f"The component does not conform: using it raised {type(error).__name__}: {error}"
+        ) from error
+
+
+def _check(component: type[Component], options: dict[str, Any]) -> None:
     registry = Registry()
     for each in (*installed().all(Component), component):
         registry.add(each)
@@ -41,7 +53,7 @@ def check_component(component: type[Component], **options: Any) -> None:
     made = component.configured(options)
     saved = json.loads(made.model_dump_json())
     _need(component.configured(saved) == made, "its options must survive a trip through JSON")
-    _need(pickle.loads(pickle.dumps(made)) == made, "it must pickle, to reach other processes")
+    _need(pickle.loads(cloudpickle.dumps(made)) == made, "it must pickle, to reach other processes")
     match made:
         case ModelSource():
             _check_source(made, registry)
@@ -75,7 +87,7 @@ def _check_source(source: ModelSource, registry: Registry) -> None:
             np.array_equal(other.predict(training.x).members[0], answer[0]),
             "a member must depend on its own bag and its `rng` alone",
         )
-        copies = [pickle.loads(pickle.dumps(ensemble))]
+        copies = [pickle.loads(cloudpickle.dumps(ensemble))]
         if stored := ensemble.store():
             plain = all(array.dtype.kind in "biuf" for array in stored.arrays.values())
             _need(plain, "stored arrays must hold numbers or booleans")
@@ -150,7 +162,10 @@ def _frames(registry: Registry, view: str, **changes: Any) -> Iterator[Frame]:
     for about, scene in samples.scenes(registry):
         state = scene.start(view).replace(**changes)
         frame = scene.frame(state)
-        _need(not frame.failed_layers, f"with {about}, it raised {frame.failed_layers}")
+        _need(
+            not frame.failed_layers,
+            f"with {about}, it raised {'; '.join(frame.failed_layers.values())}",
+        )
         again = Frame.model_validate(scene.frame(state).model_dump())
         _need(
             _as_json(again) == _as_json(frame),
@@ -193,8 +208,9 @@ def _level(value: float, genes: np.ndarray) -> np.ndarray:
 
 def _evolve(strategy: SearchStrategy, problem: Problem) -> list[Generation]:
     run = []
-    for genes, fitness in strategy.evolve(problem, np.random.default_rng(0)):
-        run.append(Generation(np.array(genes), np.array(fitness)))
+    for each in strategy.evolve(problem, np.random.default_rng(0)):
+        _need(isinstance(each, Generation), "it must yield each Generation(genes, fitness)")
+        run.append(Generation(np.array(each.genes), np.array(each.fitness)))
         _need(len(run) < _MOST_GENERATIONS, "it must come to an end")
     _need(run, "it must yield at least one generation")
     return run
@@ -215,6 +231,7 @@ def _check_selector(selector: FeatureSelector) -> None:
             _need(not outputs or each.output == "number", "it must keep to the outputs asked for")
             _need(0 <= each.r <= 1 + 1e-9, "R must lie from 0 to 1")
         linked = any({"slope", "number"} <= {each.output, *each.inputs} for each in found.sets)
-        _need(linked, "it must find a column that plainly predicts another")
+        asked = "for the output named" if outputs else "where no output is named, so any may be one"
+        _need(linked, f"it must find a column that plainly predicts another, {asked}")
         again = selector.select(dataclasses.replace(selecting, runner=Runner(2)))
         _need(again.sets == found.sets, "its sets must depend on the seed alone")

@@ -1,9 +1,11 @@
 """An ensemble is a black box from points to responses. Some can tell more about themselves."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from transect.records import Array, Record
+from transect.table.columns import Column
 
 
 class Prediction(NamedTuple):
@@ -77,6 +79,14 @@ class HasGraph(Protocol):
 
     def graph(self, member: int) -> list[Node]:
         """The nodes, each after its sources. The outputs come last."""
+
+
+@runtime_checkable
+class TakesNewLevels(Protocol):
+    """A user's model, which may know levels that the session's table lacks."""
+
+    def over(self, inputs: Sequence[Column]) -> Ensemble:
+        """The same model for the same inputs, with more levels at their ends."""
 
 
 @runtime_checkable

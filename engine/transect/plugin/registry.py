@@ -160,6 +160,8 @@ def _import(entry: importlib.metadata.EntryPoint, manager: pluggy.PluginManager)
 def _check_component(component: Any) -> None:
     if not (isinstance(component, type) and issubclass(component, Component)):
         raise TransectError(f"{component!r} is not a component class. List the class itself.")
+    if "name" in component.model_fields:
+        raise TransectError(f'In {component.__name__}, write `name = "..."` with no annotation.')
     if not hasattr(component, "name") or not hasattr(component, "hook"):
         raise TransectError(f"{component.__name__} needs a `name`, and a kind as its base class.")
     if component.__abstractmethods__:

@@ -83,7 +83,8 @@ def _suits_single_precision(axis: Axis) -> bool:
 
 def _describe(error: Exception) -> str:
     if isinstance(error, ValidationError):
-        first = error.errors()[0]
+        # A misspelt keyword explains a missing one, so it comes first.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         where = ".".join([error.title, *map(str, first["loc"])])
         return f"{where}: {first['msg'].removeprefix('Value error, ')}"
     return str(error) if isinstance(error, TransectError) else f"{type(error).__name__}: {error}"

@@ -134,6 +134,10 @@ class Slice:
 
     def image(self, rgba: Any) -> Image:
         """A mark with colours (*grid, 4) in their places. On a profile it fills the height."""
+        if np.shape(rgba)[: self.on_data.ndim] != self.on_data.shape:
+            raise ValueError(
+                f"an image needs shape {(*self.on_data.shape, 4)}, not {np.shape(rgba)}"
+            )
         if self.y is None:
             rgba, rise = np.asarray(rgba)[None], (self.y_axis.low, self.y_axis.high)
         else:

@@ -34,13 +34,14 @@ def check_steps(session: Session) -> Iterator[str | None]:
 
 def recompute(session: Session, step: Step) -> Frame:
     """A step's frame from the model, with the search and the layers that it was drawn with."""
+    scene = session.scene(step.state.target)
     if absent := [name for name in step.frame.components if name not in session.registry]:
         raise TransectError(f"It needs {', '.join(absent)}, which no loaded plugin offers.")
     # A layer that was installed after the step was recorded is no part of it.
     later = {each.name for each in session.registry.all(Layer)} - set(step.frame.components)
     hidden = {name: LayerState(visible=False) for name in later}
     search = session.analysis(step.state.target).searches[step.search]
-    scene = session.scene(step.state.target).with_search(search)
+    scene = scene.with_search(search)
     return scene.frame(step.state.replace(layers=step.state.layers | hidden), dark=step.frame.dark)
 
 

@@ -25,7 +25,7 @@ from transect.session.session import Session
 from transect.table.columns import Table
 from transect.table.matching import read_like
 from transect.table.reading import Reading
-from transect.table.roles import Names, Study, read_study
+from transect.table.roles import Names, Study, listed, read_study
 from transect.tasks import Runner, stopped_by
 from transect.trust.fitted import Fitted
 from transect.trust.fitting import adopt_model, fit_target, target_rows
@@ -69,6 +69,10 @@ def explore(
     plan = searching.Plan.new(registry, strategy, changed)
     how = Reading.given(**reading)
     count = _count_members(members, refit, own)
+    if own and own.inputs and set(own.inputs) & set(listed(exclude, list(own.inputs))):
+        raise TransectError(
+            f"--exclude names a column that {own.name} reads. To search only some, use --along."
+        )
 
     with Runner(jobs, progress, scheduler) as runner, stopped_by(progress.cancelled):
         study = read_study(
@@ -89,21 +93,21 @@ def explore(
             elif _automatic(inputs):
                 study = _keep_dominant(study, seed, runner, registry.with_options(changed))
             axes = searching.axes(along, study.table.columns[: len(study.inputs)])
-            tests = (
-                None if holdout is None else read_like(locate(holdout), study.table.columns, how)
-            )
+            tests = None
+            if holdout is not None:
+                growing = len(study.inputs) if own else 0
+                tests = read_like(locate(holdout), study.table.columns, how, growing)
+                study = dataclasses.replace(study, table=study.table.replace(columns=tests.columns))
             job = _Job(study, tests, source, own, count, int(seed), runner, registry, changed)
             done = {name: job.analyse(name, plan, axes) for name in study.targets}
 
-    settings = {"table": table, "target": study.targets, "inputs": inputs, "exclude": exclude}
-    settings |= {"along": along, "order": order, "group": group, "holdout": holdout, **reading}
-    settings |= {"model": own.name, "refit": refit} if own else {"model": model, "members": members}
-    settings |= {"strategy": strategy, "seed": seed}
+    files = {"table": table, "holdout": holdout, "model": model}
+    settings = {"target": study.targets, "inputs": inputs, "exclude": exclude, "along": along}
+    settings |= {"order": order, "group": group, **reading, "strategy": strategy, "seed": seed}
+    settings |= {"refit": refit, "trust": trust or None} if own else {"members": members}
     contents = Contents(
         versions=_versions(registry),
-        settings={
-            name: _plain(name, value) for name, value in settings.items() if value is not None
-        },
+        settings=_repeatable(files, settings),
         options=changed,
         seed=job.seed,
         table=study.table,
@@ -229,19 +233,23 @@ def _keep_dominant(study: Study, seed: int, runner: Runner, registry: Registry) 
     return dataclasses.replace(study, table=table, inputs=tuple(inputs))
 
 
-def _plain(setting: str, value: Any) -> Any:
-    """A setting as JSON. A table is known by its file's name, never by its path."""
-    if setting in ("table", "holdout"):
-        return Path(value).name if isinstance(value, str | os.PathLike) else type(value).__name__
-    if isinstance(value, numbers.Integral):
-        return int(value)
+def _repeatable(files: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    """The keywords as JSON: a file by its name, never its path, and an object by its type."""
+    files = {keyword: value for keyword, value in files.items() if value is not None}
+    objects = [k for k, value in files.items() if not isinstance(value, str | os.PathLike)]
+    names = {k: type(v).__name__ if k in objects else Path(v).name for k, v in files.items()}
+    plain = {keyword: _plain(value) for keyword, value in settings.items() if value is not None}
+    return names | plain | ({"objects": objects} if objects else {})
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str | bool):
+        return value
     if isinstance(value, Mapping):
         return [f"{key}={each}" for key, each in value.items()]
-    return (
-        [str(each) for each in value]
-        if np.iterable(value) and not isinstance(value, str)
-        else str(value)
-    )
+    if np.iterable(value):
+        return [str(each) for each in value]
+    return int(value) if isinstance(value, numbers.Integral) else str(value)
 
 
 def _versions(registry: Registry) -> dict[str, str]:

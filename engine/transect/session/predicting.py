@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from transect.errors import TransectError
 from transect.examples import locate
+from transect.plugin.ensemble import TakesNewLevels
 from transect.records import Array
 from transect.table.columns import Table
 from transect.table.matching import read_like, stream_like, to_frame
@@ -29,7 +32,9 @@ class Block(NamedTuple):
 
 def predict_blocks(fitted: Fitted, source: Any, reading: dict[str, Any]) -> Iterator[Block]:
     """Blocks in the order of the file, which is never wholly in memory."""
-    for table in stream_like(locate(source), fitted.inputs, Reading.given(**reading)):
+    for table in stream_like(
+        locate(source), fitted.inputs, Reading.given(**reading), _growing(fitted)
+    ):
         yield Block(_predict(fitted, table), table.notes)
 
 
@@ -37,7 +42,7 @@ def predict_frame(fitted: Fitted, source: Any, reading: dict[str, Any]) -> pd.Da
     """With the index of a DataFrame that was given, and classes in their original type."""
     import pandas as pd
 
-    table = read_like(locate(source), fitted.inputs, Reading.given(**reading))
+    table = read_like(locate(source), fitted.inputs, Reading.given(**reading), _growing(fitted))
     frame = pd.DataFrame(_predict(fitted, table))
     if fitted.classes:
         codes = pd.Index(fitted.classes).get_indexer(frame["prediction"])
@@ -46,9 +51,10 @@ def predict_frame(fitted: Fitted, source: Any, reading: dict[str, Any]) -> pd.Da
 
 
 def _predict(fitted: Fitted, table: Table) -> dict[str, Array]:
-    starts = range(0, max(len(table.values), 1), _ROWS_AT_ONCE)
-    parts = [fitted.predict(table.values[start : start + _ROWS_AT_ONCE]) for start in starts]
-    whole = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    if table.columns == fitted.inputs:
+        whole = _in_parts(fitted, table.values)
+    else:
+        whole = _with_new_levels(fitted, table)
     if table.unseen is not None:
         whole["on_data"] &= ~table.unseen
     mean = whole["mean"]
@@ -58,3 +64,24 @@ def _predict(fitted: Fitted, table: Table) -> dict[str, Array]:
     else:
         answer = {"prediction": mean[:, 0], "low": whole["low"], "high": whole["high"]}
     return answer | {"spread": whole["spread"], "on_data": whole["on_data"]}
+
+
+def _growing(fitted: Fitted) -> int:
+    return len(fitted.inputs) if isinstance(fitted.ensemble, TakesNewLevels) else 0
+
+
+def _in_parts(fitted: Fitted, points: Array) -> dict[str, Array]:
+    starts = range(0, max(len(points), 1), _ROWS_AT_ONCE)
+    parts = [fitted.predict(points[start : start + _ROWS_AT_ONCE]) for start in starts]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _with_new_levels(fitted: Fitted, table: Table) -> dict[str, Array]:
+    """The user's model gets the new levels or, if it refuses them, missing cells."""
+    assert isinstance(fitted.ensemble, TakesNewLevels)
+    try:
+        wider = dataclasses.replace(fitted, ensemble=fitted.ensemble.over(table.columns))
+        return _in_parts(wider, table.values)
+    except TransectError:
+        known = [len(column.levels) or np.inf for column in fitted.inputs]
+        return _in_parts(fitted, np.where(table.values < known, table.values, np.nan))

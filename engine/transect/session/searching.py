@@ -9,7 +9,7 @@ from transect.plugin.registry import Registry
 from transect.regions.options import RegionOptions
 from transect.regions.results import Search
 from transect.table.columns import Column, find_column
-from transect.table.roles import Names
+from transect.table.roles import Names, listed
 from transect.tasks import Runner
 from transect.trust.fitted import Fitted
 
@@ -27,12 +27,8 @@ def check_options(options: Mapping[str, dict[str, Any]] | None, registry: Regist
 def axes(along: Names, inputs: Sequence[Column]) -> tuple[int, ...]:
     """The indices of the inputs to search along."""
     names = [column.name for column in inputs]
-    return tuple(
-        dict.fromkeys(
-            find_column(str(n), names, "input")
-            for n in (along.split(",") if isinstance(along, str) else along) or names
-        )
-    )
+    chosen = listed(along, names) or names
+    return tuple(dict.fromkeys(find_column(str(name), names, "input") for name in chosen))
 
 
 @dataclass(frozen=True)

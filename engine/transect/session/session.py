@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -143,7 +144,7 @@ class Session:
         ):
             raise TransectError(
                 f"{own.name} does not give the predictions stored in this session. "
-                f"Attach the {known.model.name} that the session was made with."
+                f"Attach the model that it was made with ({known.model.name})."
             )
         self._ensembles[known.target] = ensemble
         self._scenes.pop(known.target, None)
@@ -316,12 +317,18 @@ class Session:
         self.files.check_replaceable(path, force)
         self.unsaved = False  # before the snapshot, so that a change during the write counts
         try:
-            self.save_copy(path)
+            left_out = storage.write_session(path, self.contents, self._ensembles)
         except BaseException:
             self.unsaved = True
             raise
         self.files.remember(path)
         self.path = path
+        for name in left_out:
+            warnings.warn(
+                f"{path.name} has the findings and the steps, but not the model ({name}), which "
+                "cannot be stored safely. To work in it later, give the model again with --model.",
+                stacklevel=2,
+            )
 
     def save_copy(self, path: str | os.PathLike[str]) -> None:
         """Write the session to a file that does not become its own, replacing what is there."""

@@ -11,8 +11,11 @@ from transect.session.container import damaged, read_tree, write_tree
 from transect.session.contents import Contents
 
 
-def write_session(path: Path, contents: Contents, ensembles: Mapping[str, Ensemble]) -> None:
-    """Arrays from a file go back as they came, whether or not a plugin could read them."""
+def write_session(path: Path, contents: Contents, ensembles: Mapping[str, Ensemble]) -> list[str]:
+    """Write the file, and return the names of the models that could not go into it.
+
+    Arrays from a file go back as they came, whether or not a plugin could read them.
+    """
     analyses = []
     for analysis in contents.analyses:
         model = analysis.model
@@ -22,6 +25,7 @@ def write_session(path: Path, contents: Contents, ensembles: Mapping[str, Ensemb
         searches = {n: analysis.searches[n] for n in sorted({*shown, analysis.search_number})}
         analyses.append(analysis.replace(model=model, searches=searches))
     write_tree(path, contents.replace(analyses=tuple(analyses)).model_dump())
+    return [analysis.model.name for analysis in analyses if analysis.model.stored is None]
 
 
 def read_session(path: Path) -> Contents:

@@ -11,6 +11,7 @@ RANKINGS = {
     "fitness": "the best region that the search found along the input",
     "usage": "how much the model's own units rely on the input",
 }
+UNCHECKED_PERMUTATION = "how much the model's own answers change when the input is shuffled"
 _NAMED_INPUTS = 20
 
 
@@ -33,20 +34,26 @@ def describe_model(target: dict[str, Any]) -> str:
     return f"{target['name']}, modelled by {target['model']} ({size})"
 
 
-def known_rankings(ranking: list[dict[str, Any]]) -> list[str]:
-    """The kinds of ranking that have figures."""
-    return [kind for kind in RANKINGS if any(share[kind] is not None for share in ranking)]
+def known_rankings(target: dict[str, Any]) -> dict[str, str]:
+    """The kinds of ranking that have figures for a target of the summary, with their meanings."""
+    meanings = RANKINGS if target["held_out"] else RANKINGS | {"permutation": UNCHECKED_PERMUTATION}
+    shares = target["ranking"]
+    return {k: text for k, text in meanings.items() if any(s[k] is not None for s in shares)}
 
 
 def repeat_command(contents: Contents) -> str:
-    """The command line that makes the session again."""
+    """The command that makes the session again, or the call if it was given Python objects."""
     settings = dict(contents.settings)
+    if objects := settings.pop("objects", None):
+        settings |= {"options": contents.options} if contents.options else {}
+        given = (f"{k}={f'<your {v}>' if k in objects else repr(v)}" for k, v in settings.items())
+        return f"transect.explore({', '.join(given)})"
     words = ["transect", "explore", settings.pop("table", contents.table.name)]
     for name, value in settings.items():
         if isinstance(value, list) and name not in ("kind", "missing"):
             value = ",".join(value)
         for each in value if isinstance(value, list) else [value]:
-            words += [f"--{name}", str(each)]
+            words += [f"--{name}"] if each is True else [f"--{name}", str(each)]
     for component, options in contents.options.items():
         for option, value in options.items():
             text = ",".join(map(str, value)) if isinstance(value, list) else value

@@ -68,17 +68,7 @@ def with_classes(typed: Typed, classes: Sequence[Any]) -> Typed:
     added = [value for value, place in zip(values, places, strict=True) if place is None]
     if not added or len(set(places)) <= len(column.levels):
         return typed
-    own = column.origin
-    origin = own.replace(values=(*own.values, *added))
-    if own.categories is not None:
-        origin = origin.replace(categories=tuple(dict.fromkeys((*own.categories, *added))))
-    labels = (
-        *column.levels,
-        *(words.level_key(str(v)) if isinstance(v, float) else str(v) for v in added),
-    )
-    return Typed(
-        Column.describe(column.name, typed.values, labels, origin=origin), typed.values, typed.notes
-    )
+    return Typed(column.with_levels(added), typed.values, typed.notes)
 
 
 def _order(draft: Draft, found: levels.Levels) -> None:

@@ -158,6 +158,17 @@ class Column(Record):
             return formats.to_datetime(value).isoformat().removesuffix("T00:00:00")
         return int(value) if self.discrete and value.is_integer() and abs(value) < 2**53 else value
 
+    def with_levels(self, added: Sequence[Scalar]) -> "Column":
+        """The column with more levels at its end, given as the user's own values."""
+        own = self.origin
+        origin = own.replace(values=(*(own.values or self.levels), *added))
+        if own.categories is not None:
+            origin = origin.replace(categories=tuple(dict.fromkeys((*own.categories, *added))))
+        labels = (words.level_key(str(v)) if isinstance(v, float) else str(v) for v in added)
+        levels = (*self.levels, *labels)
+        kind = "ordinal" if self.kind == "ordinal" else "binary" if len(levels) == 2 else "nominal"
+        return self.replace(kind=kind, levels=levels, high=len(levels) - 1, origin=origin)
+
     def find_level(self, text: str) -> int | None:
         """The index of the level that a text names, in any of its spellings."""
         exact, loose = self._spellings

@@ -11,6 +11,7 @@ MAX_WORKBOOK_BYTES = 1 << 30
 MAX_WORKBOOK_CELLS = 25_000_000
 MAX_LINE = 16 << 20  # characters
 MAX_LEVELS = 64  # of an input; the rarer ones are pooled
+MAX_NEW_LEVELS = 10_000  # that are passed on to a user's model, beyond those of its session
 MAX_CLASSES = 100
 MAX_VALUE = 1e150  # the square of anything larger overflows, so it counts as infinite
 

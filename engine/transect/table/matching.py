@@ -12,7 +12,7 @@ from transect.records import Array
 from transect.table import arrays, dates, limits, words
 from transect.table.arrays import Texts
 from transect.table.cells import Block, Heading, Source, joined, side_by_side
-from transect.table.columns import Column, Table, find_column, matching_columns
+from transect.table.columns import Column, Scalar, Table, find_column, matching_columns
 from transect.table.parsing import Parser, cells_at, settle
 from transect.table.reading import AmbiguousError, Reading
 from transect.table.sources import open_source
@@ -21,16 +21,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def read_like(source: Any, columns: Sequence[Column], reading: Reading | None = None) -> Table:
+def read_like(
+    source: Any, columns: Sequence[Column], reading: Reading | None = None, growing: int = 0
+) -> Table:
     """All of `stream_like` as one table."""
     tables, rows = [], 0
-    for table in stream_like(source, columns, reading):
+    for table in stream_like(source, columns, reading, growing):
         rows += len(table.lines)
         limits.check_size(rows, len(columns))
         tables.append(table)
     if len(tables) == 1:
         return tables[0]
-    return tables[0].replace(
+    return tables[-1].replace(
         notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
         **{
             part: np.concatenate([getattr(table, part) for table in tables])
@@ -40,18 +42,20 @@ def read_like(source: Any, columns: Sequence[Column], reading: Reading | None = 
 
 
 def stream_like(
-    source: Any, columns: Sequence[Column], reading: Reading | None = None
+    source: Any, columns: Sequence[Column], reading: Reading | None = None, growing: int = 0
 ) -> Iterator[Table]:
     """The source's rows under `columns`, in order, in one or more blocks. Others are ignored.
 
-    A cell that its column cannot hold, such as an unseen level, is NaN and sets `unseen`.
+    A cell that its column cannot hold, such as an unseen level, is NaN and sets `unseen`. The
+    first `growing` columns are the inputs of a user's own model, which may know more levels than
+    the session: they gain each new spelling as a level.
     """
     reading = reading or Reading()
     with open_source(source, reading, [column.name for column in columns]) as opened:
         positions = _positions(opened, columns, reading)
         matches = [
-            _Match(column, opened.headings[position], Parser(opened, reading))
-            for column, position in zip(columns, positions, strict=True)
+            _Match(column, opened.headings[position], Parser(opened, reading), i < growing)
+            for i, (column, position) in enumerate(zip(columns, positions, strict=True))
         ]
         for match in matches:
             if match.column.levels:
@@ -68,7 +72,7 @@ def stream_like(
             ]
             yield Table(
                 name=opened.name,
-                columns=tuple(columns),
+                columns=tuple(match.column for match in matches),
                 values=side_by_side([values for values, _ in read], len(block.lines)),
                 lines=block.lines,
                 notes=tuple(notes),
@@ -114,8 +118,9 @@ def _positions(source: Source, columns: Sequence[Column], reading: Reading) -> l
 class _Match:
     """Reads one column, and remembers what its earlier blocks showed."""
 
-    def __init__(self, column: Column, heading: Heading, parser: Parser) -> None:
+    def __init__(self, column: Column, heading: Heading, parser: Parser, grows: bool) -> None:
         self.column, self.heading, self.parser = column, heading, parser
+        self.known, self.grows = len(column.levels), grows
         self.origin = column.origin
         self.habit: str | None = None
         self.said: set[str] = set()
@@ -126,7 +131,7 @@ class _Match:
         values, odd = self._levels(cells) if column.levels else self._quantities(cells, lines)
         found = {}
         if odd.any():
-            what = "levels that the model has not seen" if column.levels else "unreadable cells"
+            what = "levels that the table lacked" if column.levels else "unreadable cells"
             found["odd"] = (
                 f"has {what}, so those rows are off the data: {cells_at(cells, lines, odd)}"
             )
@@ -148,9 +153,25 @@ class _Match:
         else:
             texts, codes = arrays.distinct(cells)
         absent = words.NO_LEVEL | words.DASHES | set(self.parser.missing(self.origin))
+        given = np.array([words.tidy(text) not in absent for text in texts], bool)
+        if self.grows:
+            self._grow([text for text, there in zip(texts, given, strict=True) if there])
         indices = np.array([self.column.find_level(text) for text in texts], float)
-        odd = np.isnan(indices) & np.array([words.tidy(text) not in absent for text in texts], bool)
+        odd = (np.isnan(indices) & given) | (indices >= self.known)
         return indices[codes], odd[codes]
+
+    def _grow(self, texts: list[str]) -> None:
+        """Text counts as it is spelled. Other values keep their type, or stay unknown."""
+        values = self.column.origin.values or self.column.levels
+        added: Sequence[Scalar] = ()
+        if all(isinstance(value, str) for value in values):
+            added = [
+                text for text in texts if text not in values and text not in self.column.levels
+            ]
+        elif all(type(value) is int for value in values):
+            added = [int(t) for t in texts if t.isdecimal() and self.column.find_level(t) is None]
+        if added and len(values) + len(added) <= self.known + limits.MAX_NEW_LEVELS:
+            self.column = self.column.with_levels(list(dict.fromkeys(added)))
 
     def _quantities(self, cells: Texts | Array, lines: Array) -> tuple[Array, Array]:
         column = self.column

@@ -17,7 +17,7 @@ from transect.trust import series
 from transect.trust.fitted import Fitted
 from transect.trust.heldout import HeldOut, unseen_mean
 from transect.trust.intervals import Interval, calibrate
-from transect.trust.resampling import draw_bags, join_groups, time_blocks, twin_groups
+from transect.trust.resampling import count_shared, draw_bags, join_groups, time_blocks, twin_groups
 from transect.trust.scores import score
 from transect.trust.support import Support
 
@@ -94,18 +94,17 @@ def fit_target(
         return _measure(source.fit(training), inputs, target, some, bags == 0, labels, ordered)
 
     watch = order == "auto" and groups is None and series.could_be_series(target, y)
-    some = _spread_runs(len(y))
+    probed = _spread_runs(len(y))
     ordered = order == "rows" or (
-        watch and series.looks_logged(inputs, x[some], _truth(target, y[some]))
+        watch and series.looks_logged(inputs, x[probed], _truth(target, y[probed]))
     )
     if not ordered:
         model = fit(slice(None), units, members, False)
         residuals = _truth(target, model.held_out.y) - model.held_out.predicted
         ordered = watch and series.persistence(residuals) > series.PERSISTENT
-    if twins.max() + 1 < len(y):
-        notes.append(
-            f"{len(y) - twins.max() - 1:,} rows repeat another, and were held out with it."
-        )
+    if repeats := int(len(y) - twins.max() - 1):
+        some = f"{repeats:,} rows repeat" if repeats > 1 else "One row repeats"
+        notes.append(f"{some} another. Identical rows were held out together.")
     if not ordered:
         return _assemble(inputs, target, given, model.ensemble, model, test, seed, notes)
 
@@ -134,7 +133,16 @@ def adopt_model(
     test: Rows | None = None,
 ) -> Fitted:
     """A model that the user fitted, perhaps on these very rows. Only `test` can measure it."""
-    return _assemble(inputs, target, rows, ensemble, None, test, seed, [])
+    notes, some = [], _spread_runs(len(rows.y))[::10] if len(rows.y) > 2000 else slice(None)
+    figures = _score_unseen(target, ensemble, None, rows.x[some], rows.y[some])
+    if (figures.get("r2") or 0) < -0.5 or figures.get("balanced_accuracy", 1) < 0.5 / max(
+        len(target.levels), 1
+    ):
+        notes.append(
+            f"The model's answers are far from {target.name} in this table. Check that it predicts "
+            "this column, in these units and with these labels."
+        )
+    return _assemble(inputs, target, rows, ensemble, None, test, seed, notes)
 
 
 def _assemble(
@@ -149,6 +157,7 @@ def _assemble(
 ) -> Fitted:
     tested, scores = None, None
     if test is not None:
+        notes = [*notes, *_overlap(rows, test, ours=bagged is not None)]
         unseen = np.ones((ensemble.size, len(test.y)), bool)
         tested = _measure(
             ensemble, inputs, target, test, unseen, twin_groups(test.x, test.y), False
@@ -177,6 +186,16 @@ def _assemble(
         scores=scores,
         notes=(*notes, *ensemble.notes, *support.notes),
     )
+
+
+def _overlap(rows: Rows, test: Rows, ours: bool) -> list[str]:
+    """A note on test rows that are in the table too. A test made mostly of those is no test."""
+    shared = count_shared((rows.x, rows.y), (test.x, test.y))
+    about = f"{shared:,} of the {len(test.y):,} test rows are also in the table"
+    if ours and shared > len(test.y) / 2:
+        raise TransectError(f"{about}, which the model learns from. Give --holdout other rows.")
+    seen = "The model has seen those" if ours else "If the model was fitted on those"
+    return [f"{about}. {seen}, {'so ' * ours}the test flatters it."] if shared else []
 
 
 def _measure(

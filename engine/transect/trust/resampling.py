@@ -60,6 +60,12 @@ def twin_groups(*tables: Array) -> Array:
     return np.arange(len(labels))
 
 
+def count_shared(table: tuple[Array, ...], other: tuple[Array, ...]) -> int:
+    """How many rows of `other` are in `table` too, and not by chance. Each is arrays of columns."""
+    labels = twin_groups(*(np.concatenate(pair) for pair in zip(table, other, strict=True)))
+    return int(np.isin(labels[len(table[0]) :], labels[: len(table[0])]).sum())
+
+
 def join_groups(groups: Array, twins: Array) -> Array:
     """Labels (rows,) from 0 under which both a user's groups and identical rows stay together."""
     labels = np.unique(groups, return_inverse=True)[1]

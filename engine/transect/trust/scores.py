@@ -34,7 +34,7 @@ def describe_scores(target: Column, scores: dict[str, Any] | None) -> list[str]:
     if scores is None:
         return [
             "No held-out error is known, since the model may have seen these rows. "
-            "Give test rows with --holdout, or refit copies with --refit."
+            "Give test rows with --holdout, or for an estimator, fit copies with --refit."
         ]
     rows = "test rows" if scores["source"] == "holdout" else "held-out rows"
     sentences = [f"On {scores['rows']:,} {rows}: {_figures(target, scores)}."]

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from transect.plugin import TransectError
@@ -24,6 +25,8 @@ class Caller(ABC):
     task: Literal["regression", "classification"] | None = None
     classes: Sequence[Any] | None = None
     """The labels of its columns of probabilities."""
+    hint = ""
+    """Added to the message of an error that it raises."""
     parts = 1
     """How many members it is made of."""
 
@@ -54,9 +57,16 @@ class Caller(ABC):
 class Function(Caller):
     """Any callable from a DataFrame to an array."""
 
+    hint = " It is called with a DataFrame of the inputs."
+
     def __init__(self, function: Callable[[pd.DataFrame], Any]) -> None:
         self._function = function
         self.name = getattr(function, "__name__", type(function).__name__)
+        if self.name == "<lambda>":
+            self.name = "an unnamed function"
+        # Such as `classifier.predict_proba`, whose columns are in its owner's order.
+        if hasattr(owner := getattr(function, "__self__", None), "classes_"):
+            self.task, self.classes = "classification", np.ravel(owner.classes_).tolist()
 
     def call(self, frame: pd.DataFrame) -> Any:
         with ONE_AT_A_TIME:

@@ -84,6 +84,29 @@ class Wired:
         members = [responses(self.caller, part, self.target, len(points)) for part in parts]
         return Prediction(np.stack(members), mean)
 
+    def assumed(self) -> Iterator[str]:
+        """What was taken for granted about the model, judging by one answer."""
+        name, classes = self.caller.name, self.target.levels
+        if self.caller.width:
+            order = ", ".join(column.name for column in self.inputs)
+            yield f"{name} has no column names, so it was given {order}, in that order."
+        if not classes:
+            return
+        with blamed_on(self.caller):
+            answer = self.caller.call(self.frame(np.array([[c.typical for c in self.inputs]])))
+        if np.size(answer) > 1:
+            if self.caller.classes is None and not isinstance(answer, pd.DataFrame):
+                order = ", ".join(classes)
+                yield f"The probabilities of {name} were taken as those of {order}, in that order."
+        elif (
+            self.caller.classes is None
+            and len(classes) == 2
+            and np.asarray(answer).dtype.kind == "f"
+        ):
+            yield f"The answer of {name} was taken to be the probability of {classes[1]}."
+        else:
+            yield f"{name} gives classes without probabilities, so its chances are only 0 or 100%."
+
     def _frame(self, points: Array) -> pd.DataFrame:
         frame = to_frame([self.inputs[i] for i in self._read], points[:, self._read])
         return frame.set_axis(list(self.caller.inputs), axis=1) if self.caller.inputs else frame
@@ -106,12 +129,7 @@ class Bound(Ensemble):
     def __init__(self, models: Sequence[Wired], split: bool) -> None:
         self._models = models
         self._split = split and len(models) == 1
-        self.notes = tuple(
-            f"{model.caller.name} has no column names, so it was given "
-            f"{', '.join(column.name for column in model.inputs)}, in that order."
-            for model in models
-            if model.caller.width
-        )
+        self.notes = tuple(dict.fromkeys(note for model in models for note in model.assumed()))
 
     @property
     def size(self) -> int:
@@ -138,6 +156,11 @@ class Bound(Ensemble):
             return super().choose(points, mean)
         return class_indices(model.caller, np.ravel(labels), model.target)
 
+    def over(self, inputs: Sequence[Column]) -> Ensemble:
+        return Bound(
+            [Wired(each.caller, inputs, each.target) for each in self._models], self._split
+        )
+
     def store(self) -> Stored | None:
         arrays, formats = {}, []
         for index, model in enumerate(self._models):
@@ -157,7 +180,8 @@ def blamed_on(caller: Caller) -> Iterator[None]:
         raise
     except Exception as error:
         raise TransectError(
-            f"The model {caller.name} raised {type(error).__name__}: {error}"
+            f"The model {caller.name} raised {type(error).__name__}: "
+            f"{str(error).rstrip('.')}.{caller.hint}"
         ) from error
 
 

@@ -1,6 +1,7 @@
 """Anything with scikit-learn's `predict`: pipelines, forests, XGBoost, LightGBM."""
 
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,7 +32,7 @@ class Estimator(Caller):
         self._model = model
         self._steps, self._last = _unwrap(model)
         self.name = type(self._last).__name__ + (" pipeline" if self._steps else "")
-        names = getattr(model, "feature_names_in_", None)
+        names = getattr(model, "feature_names_in_", getattr(model, "feature_names", None))
         # LightGBM makes up names for the columns of an array.
         if names is not None and not all(re.fullmatch(r"Column_\d+", str(n)) for n in names):
             self.inputs = [str(name) for name in names]
@@ -83,7 +84,7 @@ class Estimator(Caller):
         return Estimator(copy.fit(self._typed(frame), np.asarray(y.tolist())))
 
     def pack(self) -> tuple[str, bytes] | None:
-        packed = archives.pack(self._model)
+        packed = archives.pack(getattr(self._model, "best_estimator_", self._model))
         return None if packed is None else ("skops", packed)
 
     def _ask(self, method: str, frame: pd.DataFrame) -> Any:
@@ -99,6 +100,8 @@ class Estimator(Caller):
 
     def _typed(self, frame: pd.DataFrame) -> pd.DataFrame | Array:
         """As it was fitted: an array, or a frame with the categories that a text file forgets."""
+        if type(self._model).__module__ == "xgboost.core":  # a Booster takes only its own matrix
+            return sys.modules["xgboost"].DMatrix(frame, enable_categorical=True)
         if self.width:
             return frame.to_numpy()
         columns = [frame.columns[c] if isinstance(c, int) else c for c in self._categories]

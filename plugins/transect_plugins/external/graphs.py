@@ -48,6 +48,8 @@ class Graph(Caller):
                 self.task = "classification"
         if not self.task and any(node.op_type.endswith("Regressor") for node in nodes):
             self.task = "regression"
+        if not model.graph.input:
+            raise TransectError(f"{name} holds no ONNX model. Export it again.")
         weights = {each.name for each in model.graph.initializer}
         feeds = [each for each in model.graph.input if each.name not in weights]
         shapes = [[d.dim_value for d in each.type.tensor_type.shape.dim] for each in feeds]

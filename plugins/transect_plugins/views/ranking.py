@@ -27,14 +27,18 @@ _MEASURES = {
 
 
 def draw_ranking(stage: Stage, options: Ranking) -> Frame:
-    fitted, title = stage.fitted, f"{stage.target.name}: what matters, and how well it is predicted"
+    fitted, title, labels = stage.fitted, f"{stage.target.name}: what matters", _MEASURES
+    if fitted.held_out:
+        title += ", and how well it is predicted"
+    else:
+        labels = labels | {"permutation": "permutation: change in the answers when shuffled"}
     panels, keys, notes = [], [], []
     shares = stage.search.ranking if stage.search else ()
     measures = [m for m in _MEASURES if any(getattr(share, m) is not None for share in shares)]
     if measures:
         colours = _colours(stage)
         panels.append(_bars(stage, measures, options.inputs))
-        keys += [Key(label=_MEASURES[m], colour=colours[m]) for m in measures]
+        keys += [Key(label=labels[m], colour=colours[m]) for m in measures]
         if len(shares) > options.inputs:
             notes.append(f"The top {options.inputs} of {len(shares)} inputs are shown.")
     else:

@@ -59,9 +59,10 @@ def test_any_arrays_survive_the_file(tmp_path_factory, values):
 
 
 def test_a_file_holds_only_the_columns_used_and_no_path(oven, tmp_path):
-    oven.assign(salary=123456.789).to_csv(tmp_path / "t.csv", index=False)
-    table = tmp_path / "t.csv"
-    transect.explore(table, "crust", inputs="heat,steam", holdout=table, members=3).save(
+    table, test = tmp_path / "t.csv", tmp_path / "test.csv"
+    oven[:200].assign(salary=123456.789).to_csv(table, index=False)
+    oven[200:].to_csv(test, index=False)
+    transect.explore(table, "crust", inputs="heat,steam", holdout=test, members=3).save(
         tmp_path / "s.h5"
     )
     text = json.dumps(document(tmp_path / "s.h5"))

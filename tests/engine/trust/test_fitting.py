@@ -110,3 +110,10 @@ def test_class_figures_match_scikit_learn(oven):
 def test_too_few_groups_are_refused(oven):
     with pytest.raises(transect.TransectError, match="group"):
         transect.explore(oven.assign(shift=np.arange(240) % 2), target="crust", group="shift")
+
+
+def test_test_rows_that_the_model_learns_from_are_counted_or_refused(oven):
+    notes = transect.explore(oven[:200], holdout=oven[195:], members=3, **QUICK).notes
+    assert any(note.startswith("5 of the 45 test rows") for note in notes)
+    with pytest.raises(transect.TransectError, match="240 of the 240 test rows"):
+        transect.explore(oven, holdout=oven, members=3)

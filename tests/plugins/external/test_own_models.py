@@ -278,3 +278,52 @@ def test_a_slow_model_gets_a_smaller_search_and_a_note(oven, monkeypatch):
     session = transect.explore(oven, model=slow, along="heat")
     assert session.searched().region_options["effort"] == 0.01
     assert any("regions.effort=0.01" in note for note in session.notes)
+
+
+def test_a_bound_predict_proba_keeps_its_owners_order_of_classes(graded):
+    table = graded.assign(crust=pd.Categorical(graded.crust.astype(str) + "x", ["9x", "2x", "5x"]))[
+        [*NUMBERS, "crust"]
+    ]
+    model = linear_model.LogisticRegression(max_iter=999).fit(table[NUMBERS], table.crust)
+    said = explore(table, model.predict_proba).predict(table).prediction
+    assert said.tolist() == model.predict(table[NUMBERS]).tolist()
+
+
+def test_a_model_of_another_scale_gets_a_note(oven):
+    def noted(y):
+        session = explore(oven, linear_model.Ridge().fit(oven[NUMBERS], y))
+        return any("far from crust" in note for note in session.notes)
+
+    assert noted(np.log(oven.crust))
+    assert not noted(oven.crust)
+
+
+def test_a_level_that_only_the_model_knows_reaches_it(oven):
+    model = encoded(linear_model.Ridge()).fit(oven.drop(columns="crust"), oven.crust)
+    seen, steel = oven[oven.tray != "steel"], oven[oven.tray == "steel"]
+    rows = oven.assign(tray=oven.tray.replace("glass", "GLASS"))
+    answer = explore(seen, model).predict(rows)
+    assert answer.prediction.to_numpy() == pytest.approx(model.predict(rows))
+    assert not answer.on_data[steel.index].any()
+    scores = explore(seen, model, holdout=steel).summary()["targets"][0]["held_out"]
+    assert scores["mae"] == pytest.approx(np.abs(model.predict(steel) - steel.crust).mean())
+
+
+def test_a_level_that_the_model_refuses_is_off_the_data(oven):
+    model = encoded(linear_model.Ridge()).set_params(
+        columntransformer__onehotencoder__handle_unknown="error"
+    )
+    session = explore(oven, model.fit(oven.drop(columns="crust"), oven.crust))
+    assert session.predict(oven[:2].assign(tray=["clay", "steel"])).on_data.tolist() == [
+        False,
+        True,
+    ]
+
+
+def test_a_bare_xgboost_booster_works_and_saving_says_that_it_is_left_out(oven, tmp_path):
+    rows = xgboost.DMatrix(oven[NUMBERS], oven.crust)
+    booster = xgboost.train({"nthread": 1}, rows, 3)
+    session = explore(oven, booster)
+    assert session.predict(oven).prediction.to_numpy() == pytest.approx(booster.predict(rows))
+    with pytest.warns(UserWarning, match="but not the model"):
+        session.save(tmp_path / "s.h5")
