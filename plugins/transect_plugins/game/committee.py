@@ -6,6 +6,7 @@ import numpy as np
 
 from transect.plugin import Array, Coding, Prediction
 from transect_plugins.game.forward import Wiring, evaluate
+from transect_plugins.game.fused import fused_indices
 from transect_plugins.game.lanes import LANES, padded
 from transect_plugins.game.network import Network, given_nodes
 from transect_plugins.game.plane import ALONG_X, ALONG_Y, evaluate_plane
@@ -20,6 +21,7 @@ class Committee:
 
     def __init__(self, tape: Tape, members: Sequence[Network]) -> None:
         self.tape, self.size = tape, len(members)
+        self.quick = fused_indices(tape)
         self.coding = Coding.joined([member.coding for member in members])
         targets = [member.target for member in members if member.target]
         self.target = Coding.joined(targets) if targets else None
@@ -63,7 +65,9 @@ class Committee:
         axes = np.zeros(len(at), np.int64)
         axes[x], axes[y] = ALONG_X, ALONG_Y
         given, follows = given_nodes(self.coding, lines), axes[self.coding.column]
-        scores = evaluate_plane(self.net, self.tape, given, follows, (len(ys), len(xs)), self.size)
+        scores = evaluate_plane(
+            self.net, self.tape, self.quick, given, follows, (len(ys), len(xs)), self.size
+        )
         return self._respond(scores.reshape(len(scores), -1))
 
     def _respond(self, scores: Array) -> Prediction:

@@ -1,6 +1,5 @@
 """Compiled evaluation of a network, a block of rows at a time."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +19,7 @@ from transect_plugins.game.tape import (
     Tape,
 )
 
-NUMBER, ADD, SUBTRACT, MULTIPLY, DIVIDE, MINIMUM, MAXIMUM = range(7)
-NEGATIVE, EXP, LOG, SQRT, SIN, COS, TANH, STEP = range(7, len(OPS))
+_operate = lanes.switch([lanes.OPERATIONS[name] for name in OPS[1:]])
 
 
 class Wiring(NamedTuple):
@@ -63,34 +61,8 @@ def workspace(nodes: int, tape: Tape) -> Array:
 def run(steps: Array, first: int, end: int, work: Array) -> None:
     """Carry out steps of a tape."""
     for i in range(first, end):
-        op, a = steps[i, 0], load(work, steps[i, 1], 0)
-        if op == MULTIPLY:
-            result = a * load(work, steps[i, 2], 0)
-        elif op == ADD:
-            result = a + load(work, steps[i, 2], 0)
-        elif op == SUBTRACT:
-            result = a - load(work, steps[i, 2], 0)
-        elif op == DIVIDE:
-            result = a / load(work, steps[i, 2], 0)
-        elif op == MINIMUM:
-            result = lanes.minimum(a, load(work, steps[i, 2], 0))
-        elif op == MAXIMUM:
-            result = lanes.maximum(a, load(work, steps[i, 2], 0))
-        elif op == NEGATIVE:
-            result = 0 - a
-        elif op == EXP:
-            result = lanes.exp(a)
-        elif op == LOG:
-            result = lanes.log(a)
-        elif op == SQRT:
-            result = lanes.sqrt(a)
-        elif op == TANH:
-            result = 1 - 2 / (lanes.exp(a + a) + 1)
-        elif op == STEP:
-            result = lanes.step(a)
-        else:
-            result = lanes.sin(a + (math.pi / 2 if op == COS else 0.0))
-        store(work, i, 0, result)
+        a, b = load(work, steps[i, 1], 0), load(work, steps[i, 2], 0)
+        store(work, i, 0, _operate(steps[i, 0] - 1, a, b))
 
 
 @inner

@@ -7,7 +7,7 @@ source, and every row goes through the same instructions wherever it stands in a
 import hashlib
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ LANES = 64
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(ir.IntType(32), LANES)
 _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest whole number in the low bits
-_SHARED = ("lanes", "tape", "forward", "backward")
+_SHARED = ("lanes", "tape", "units", "fused", "forward", "backward")
 _SOURCES = hashlib.sha256(
     b"".join(Path(__file__).with_name(f"{n}.py").read_bytes() for n in _SHARED)
 ).hexdigest()[:8]
@@ -186,8 +186,44 @@ _lanewise(lambda a, b: a - b, operator.sub)
 _lanewise(lambda a, b: a * b, operator.mul)
 _lanewise(lambda a, b: a / b, operator.truediv)
 minimum, maximum = _lanewise(_minimum), _lanewise(_maximum)
-exp, log, sin, sqrt = _lanewise(_exp), _lanewise(_log), _lanewise(_sin), _lanewise(_sqrt)
-step = _lanewise(lambda x: x.choose(">", 0, 1, 0))
+exp, log = _lanewise(_exp), _lanewise(_log)
+
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "minimum": _minimum,
+    "maximum": _maximum,
+    "negative": lambda a, _: a.of(0) - a,
+    "exp": lambda a, _: _exp(a),
+    "log": lambda a, _: _log(a),
+    "sqrt": lambda a, _: _sqrt(a),
+    "sin": lambda a, _: _sin(a),
+    "cos": lambda a, _: _sin(a + math.pi / 2),
+    "tanh": lambda a, _: a.of(1) - a.of(2) / (_exp(a + a) + 1),
+    "step": lambda a, _: a.choose(">", 0, 1, 0),
+}
+"""The instructions for each of a tape's operations, as `switch` takes them."""
+
+
+def switch(cases: Sequence[Callable[[Any, Any], Any]]) -> Any:
+    """For kernels, a function (index, a, b) of lanes that does what cases[index] writes."""
+
+    def write(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        *blocks, done = (builder.append_basic_block() for _ in range(len(cases) + 1))
+        jump = builder.switch(args[0], blocks[0])
+        with builder.goto_block(done):
+            result = builder.phi(_FLOATS)
+        for index, (case, block) in enumerate(zip(cases, blocks, strict=True)):
+            jump.add_case(args[0].type(index), block)
+            builder.position_at_end(block)
+            result.add_incoming(case(*(_Vector(builder, each) for each in args[1:])).value, block)
+            builder.branch(done)
+        builder.position_at_end(done)
+        return result
+
+    return intrinsic(lambda _, index, a, b: (_LANES(types.intp, _LANES, _LANES), write))
 
 
 @intrinsic

@@ -5,28 +5,36 @@ import numpy as np
 from transect.plugin import Array
 from transect_plugins.game import lanes
 from transect_plugins.game.forward import Wiring, blocks, evaluate, run, workspace
+from transect_plugins.game.fused import fused
 from transect_plugins.game.lanes import LANES, kernel, load, padded, splat, store
-from transect_plugins.game.tape import FIRST, LINEAR, VALUE, VALUE_END, Tape
+from transect_plugins.game.tape import FIRST, VALUE, VALUE_END, Tape
 
 ALONG_X, ALONG_Y, BOTH = 1, 2, 3
 
 
 def evaluate_plane(
-    net: Wiring, tape: Tape, given: Array, axes: Array, shape: tuple[int, int], members: int
+    net: Wiring,
+    tape: Tape,
+    quick: Array,
+    given: Array,
+    axes: Array,
+    shape: tuple[int, int],
+    members: int,
 ) -> Array:
     """(outputs, height, width) from the first nodes' values along the two axes.
 
     `given` holds a line along x, padded, and then a line along y. axes (features,) says which
-    axis each feature follows, or is 0.
+    axis each feature follows, or is 0. `quick` is the tape's `fused_indices`.
     """
     nodes, (height, width) = len(net.kind), shape
     follows = np.zeros(nodes, np.int64)
     follows[1 : len(axes) + 1] = axes
     lines = evaluate(net, tape, given)
     out = blocks(len(net.outputs) * height, padded(width))
-    plan = np.empty((3, len(net.source) + 2 * nodes + 1), np.int64)
-    parts = blocks(2 * nodes, given.shape[1])
-    _sweep(net, tape, lines, follows, plan, parts, workspace(nodes, tape), out, members)
+    plan = np.empty((3, len(net.source) + 2 * nodes + 1), np.uint32)
+    gains = np.empty_like(net.weight)
+    parts, work = blocks(2 * nodes, given.shape[1]), workspace(nodes, tape)
+    _sweep(net, tape, quick, lines, follows, plan, gains, parts, work, out, members)
     return out.reshape(len(net.outputs), height, padded(width))[:, :, :width]
 
 
@@ -34,9 +42,11 @@ def evaluate_plane(
 def _sweep(
     net: Wiring,
     tape: Tape,
+    quick: Array,
     lines: Array,
     follows: Array,
     plan: Array,
+    gains: Array,
     parts: Array,
     work: Array,
     out: Array,
@@ -46,7 +56,7 @@ def _sweep(
     types, offset, across = tape.types, len(tape.numbers), out.shape[1]
     # Only the nodes that follow both axes are worked out at every point, and only from each other.
     # What their other sources add is summed once along each axis, into `parts`.
-    mixed, ends, links = plan[0], plan[1], plan[2]
+    mixed, ends, reads = plan[0], plan[1], plan[2]
     count, kept = 0, 0
     ends[0] = 0
     for node in range(len(kind)):
@@ -59,7 +69,7 @@ def _sweep(
             for link in range(start[2 * node + which], start[2 * node + which + 1]):
                 read = source[link]
                 if follows[read] == BOTH:
-                    links[kept] = link
+                    reads[kept], gains[kept] = offset + read, weight[link]
                     kept += 1
                     continue
                 first, end = (across, lines.shape[1]) if follows[read] == ALONG_Y else (0, across)
@@ -83,23 +93,31 @@ def _sweep(
             while end < count and mixed[end] <= last:
                 end += 1
         for row in range(height):
-            for i in range(first, end):
-                for side in range(2 * i, 2 * i + 2):
-                    value = load(parts, side, column) + parts[side, across + row]
-                    for j in range(ends[side], ends[side + 1]):
-                        value += weight[links[j]] * load(work, offset + source[links[j]], 0)
-                    store(work, side - 2 * i, 0, value)
-                node = mixed[i]
-                if kind[node] != LINEAR:
-                    run(tape.steps, types[kind[node], FIRST], types[kind[node], VALUE_END], work)
-                value = lanes.maximum(load(work, types[kind[node], VALUE], 0), bounds[node, 0])
+            for i in range(np.uint32(first), np.uint32(end)):
+                side, node = np.uint32(2 * i), mixed[i]
+                u = load(parts, side, column) + parts[side, np.uint32(across + row)]
+                for j in range(ends[side], ends[np.uint32(side + 1)]):
+                    u += gains[j] * load(work, reads[j], 0)
+                side = np.uint32(side + 1)
+                v = load(parts, side, column) + parts[side, np.uint32(across + row)]
+                for j in range(ends[side], ends[np.uint32(side + 1)]):
+                    v += gains[j] * load(work, reads[j], 0)
+                form = np.uint32(kind[node])
+                if quick[form] >= 0:
+                    value = fused(quick[form], u, v)
+                else:
+                    store(work, 0, 0, u)
+                    store(work, 1, 0, v)
+                    run(tape.steps, types[form, FIRST], types[form, VALUE_END], work)
+                    value = load(work, types[form, VALUE], 0)
+                value = lanes.maximum(value, bounds[node, 0])
                 store(work, offset + node, 0, lanes.minimum(value, bounds[node, 1]))
             for k in range(member * each, (member + 1) * each):
-                node = outputs[k]
-                if follows[node] == BOTH:
-                    value = load(work, offset + node, 0)
-                elif follows[node] == ALONG_Y:
-                    value = splat(lines[node, across + row])
+                output = outputs[k]
+                if follows[output] == BOTH:
+                    value = load(work, offset + output, 0)
+                elif follows[output] == ALONG_Y:
+                    value = splat(lines[output, across + row])
                 else:
-                    value = load(lines, node, column)
+                    value = load(lines, output, column)
                 store(out, k * height + row, column, value)
