@@ -27,7 +27,7 @@ PartialDependenceDisplay.from_estimator(forest, x, {INPUTS}, kind="both").figure
 def median_seconds(command: list, repeats: int = 3) -> float:
     with tempfile.TemporaryDirectory() as folder:
         process(command, folder)  # fills the caches
-        return seconds(process, command, folder, repeats=repeats)
+        return float(np.median([process(command, folder)[0] for _ in range(repeats)]))
 
 
 def main_job(folder: Path) -> None:

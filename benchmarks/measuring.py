@@ -9,6 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 TRANSECT = [sys.executable, "-m", "transect"]
+# A process starts with its parent's peak of memory, so a small one stands between.
+_LAUNCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def run_parts(
@@ -45,11 +52,9 @@ def seconds(work: Callable[..., object], *args: object, repeats: int = 1) -> flo
 
 def process(command: list, folder: Path | str, **environment: str) -> tuple[float, float]:
     """The seconds and the peak gigabytes of a command. Memory is read as Linux gives it."""
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    child = subprocess.Popen(command, cwd=folder, env=os.environ | environment, **quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+    launch = [sys.executable, "-c", _LAUNCH, *command]
+    done = subprocess.run(launch, cwd=folder, env=os.environ | environment, capture_output=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr.decode())
+    took, kilobytes = map(float, done.stdout.split())
+    return took, kilobytes / 2**20

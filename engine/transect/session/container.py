@@ -7,6 +7,7 @@ import math
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -66,25 +67,7 @@ def read_tree(path: Path) -> dict[str, Any]:
         raise TransectError(f"There is no session file {path}. `transect explore TABLE` makes one.")
     if not os.access(path, os.R_OK):
         raise TransectError(f"You have no permission to read {path}.")
-    try:
-        reader = subprocess.run(
-            [sys.executable, "-P", str(Path(__file__).with_name("hdf5.py")), path.absolute()],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=60 + path.stat().st_size / 5e6,
-            env=os.environ
-            | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise damaged(path, "reading it did not end") from None
-    complaint = reader.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    if reader.returncode == 3:  # hdf5.REFUSED; importing it would load h5py here too
-        raise TransectError(f"{path} {complaint}.")
-    if reader.returncode:
-        raise damaged(path, complaint or "the HDF5 library stopped on it")
-    with np.load(io.BytesIO(reader.stdout), allow_pickle=False) as archive:
-        datasets = dict(archive)
+    datasets = _read_apart(path)
 
     def resolve(node: dict[str, Any]) -> Any:
         place = node.get("$array")
@@ -102,6 +85,35 @@ def read_tree(path: Path) -> dict[str, Any]:
         return json.loads(datasets["document"].tobytes(), object_hook=resolve)
     except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
         raise damaged(path, f"{type(error).__name__}: {error}") from None
+
+
+def _read_apart(path: Path) -> dict[str, Array]:
+    """The file's datasets, from `hdf5.py` in a process of its own."""
+    # With -P and our own path, it imports what we would, and nothing from the current folder.
+    command = [sys.executable, "-P", str(Path(__file__).with_name("hdf5.py")), str(path.absolute())]
+    places = os.pathsep.join(filter(None, sys.path))
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": places}
+    pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment, **pipes) as reader:
+        assert isinstance(reader.stdout, io.BufferedReader)
+        limit = threading.Timer(60 + path.stat().st_size / 5e6, reader.kill)
+        limit.start()
+        try:
+            stopped = {"damaged": "the HDF5 library stopped or hung on it"}
+            answer = json.loads(reader.stdout.readline() or "null") or stopped
+            datasets = {
+                k: np.empty(size, kind) for k, (kind, size) in answer.get("arrays", {}).items()
+            }
+            if any(reader.stdout.readinto(each.data) < each.nbytes for each in datasets.values()):
+                answer = stopped
+        finally:
+            limit.cancel()
+            reader.kill()
+    if "refused" in answer:
+        raise TransectError(f"{path} {answer['refused']}.")
+    if "damaged" in answer:
+        raise damaged(path, answer["damaged"])
+    return datasets
 
 
 def damaged(path: Path, detail: str) -> TransectError:

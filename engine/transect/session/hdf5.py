@@ -1,11 +1,11 @@
 """Reads the datasets of a file that cannot be trusted.
 
 This runs as a process of its own, so that whatever a damaged file does to the HDF5 library cannot
-harm the caller. It writes the arrays to standard output as an .npz archive, or exits with REFUSED
-and the reason on standard error.
+harm the caller. It writes a line of JSON to standard output, with each array's type and size or
+with what is wrong, and then the arrays' bytes.
 """
 
-import io
+import json
 import sys
 from pathlib import Path
 
@@ -14,7 +14,6 @@ import numpy as np
 
 FORMAT = b"transect-session"
 VERSION = 1
-REFUSED = 3
 MOST_BYTES = 16 << 30
 MOST_DOCUMENT_BYTES = 128 << 20
 MOST_DATASETS = 10_000
@@ -91,12 +90,16 @@ def _main(path: Path) -> None:
         )
     try:
         datasets = read_datasets(path)
+        answer: dict[str, object] = {
+            "arrays": {k: (v.dtype.str, v.size) for k, v in datasets.items()}
+        }
     except Refused as refusal:
-        sys.stderr.write(str(refusal))
-        sys.exit(REFUSED)
-    archive = io.BytesIO()
-    np.savez(archive, allow_pickle=False, **datasets)
-    sys.stdout.buffer.write(archive.getbuffer())
+        datasets, answer = {}, {"refused": str(refusal)}
+    except Exception as error:
+        datasets, answer = {}, {"damaged": str(error) or type(error).__name__}
+    sys.stdout.buffer.writelines(
+        [json.dumps(answer).encode() + b"\n", *(v.data for v in datasets.values())]
+    )
 
 
 if __name__ == "__main__":
