@@ -45,11 +45,11 @@ def graph(
 
 
 def usage(network: Network, inputs: int) -> Array:
-    """(inputs,): each unit's credit goes to its sources, by how strongly it reads them.
+    """(inputs,): each unit's credit goes to its sources, by the variance that each feeds it.
 
     The outputs start with their own spread, so a unit counts as much as it adds to the answer.
     """
-    first, strengths = network.coding.size + 1, _strengths(network, inputs)
+    first, strengths = network.coding.size + 1, _strengths(network, inputs) ** 2
     credit = np.zeros(strengths.shape[1])
     credit[network.net.outputs - first + inputs] = network.spread[network.net.outputs]
     for unit in reversed(range(len(strengths))):
