@@ -77,10 +77,17 @@ def join_groups(groups: Array, twins: Array) -> Array:
 
 
 def time_blocks(groups: Array) -> Array:
-    """Labels (rows,) of consecutive blocks. A group goes whole to the block of its first row."""
-    rows = len(groups)
-    blocks = _lowest_within(groups, np.arange(rows) * BLOCKS // rows)
-    return np.unique(blocks, return_inverse=True)[1]
+    """Labels (rows,) of blocks of whole groups, taken in the order of their first rows.
+
+    The blocks have about as many rows each, even where the groups run side by side in time.
+    """
+    _, first, label = np.unique(groups, return_index=True, return_inverse=True)
+    place = np.argsort(np.argsort(first))[label]
+    sizes = np.bincount(place)
+    blocks = (np.cumsum(sizes) - sizes) * BLOCKS // len(groups)
+    if len(np.unique(blocks)) < 3:  # one group has nearly every row
+        blocks = np.arange(len(sizes)) * BLOCKS // len(sizes)
+    return np.unique(blocks, return_inverse=True)[1][place]
 
 
 def _lowest_within(labels: Array, values: Array) -> Array:

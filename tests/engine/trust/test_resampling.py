@@ -49,6 +49,12 @@ def test_blocks_are_consecutive_and_never_split_a_group():
     assert all(len(set(blocks[start : start + 7])) == 1 for start in range(0, 100, 7))
 
 
+def test_groups_that_run_side_by_side_still_make_even_blocks():
+    groups = np.arange(200) % 20
+    assert time_blocks(groups).tolist() == (groups // 2).tolist()
+    assert time_blocks(np.array([0, 1, *[2] * 98])).tolist() == [0, 1, *[2] * 98]
+
+
 def test_a_member_holds_out_consecutive_blocks():
     held = draw_bags(np.arange(10), 10, 0, ordered=True) == 0
     assert (held.sum(axis=0) == 3).all()
