@@ -9,15 +9,39 @@ from pathlib import Path
 
 from transect.errors import TransectError
 
+_HDF5 = b"\x89HDF\r\n\x1a\n"
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a place where no file can go, which is best known before any long work."""
+    try:
+        final = Path(path).expanduser().resolve()
+        if not final.parent.is_dir():
+            problem = "its folder does not exist. Make it first"
+        elif final.exists() and not final.is_file():
+            problem = "it is not an ordinary file. Name a file"
+        elif not os.access(final.parent, os.W_OK):
+            problem = "its folder is read-only. Choose another place"
+        else:
+            return
+    except OSError as error:
+        problem = f"{error.strerror}. Choose another name"
+    raise TransectError(f"Cannot write {path}: {problem}.")
+
+
+def check_exportable(path: str | os.PathLike[str]) -> None:
+    """As `check_writable`, for a page or a table, which must never take the place of a session."""
+    check_writable(path)
+    with contextlib.suppress(OSError), Path(path).expanduser().open("rb") as file:
+        if file.read(len(_HDF5)) == _HDF5:
+            raise TransectError(f"{path} is a session or other HDF5 file. Choose another name.")
+
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a path to write to, with the same suffix. It takes the place of `path` on success."""
+    check_writable(path)
     final = Path(path).expanduser().resolve()
-    if not final.parent.is_dir():
-        raise TransectError(f"Cannot write {path}: its folder does not exist. Make it first.")
-    if final.exists() and not final.is_file():
-        raise TransectError(f"Cannot write {path}: it is not an ordinary file. Name a file.")
     draft = final.with_name(f".transect-{secrets.token_hex(4)}{final.suffix}")
     try:
         yield draft

@@ -32,6 +32,13 @@ def task_rng(seed: int, *task: str | int) -> np.random.Generator:
     return np.random.default_rng(int.from_bytes(digest))
 
 
+def check_seed(seed: Any) -> int:
+    """A user's seed, as a plain integer."""
+    if not isinstance(seed, numbers.Integral):
+        raise TransectError(f"The seed must be a whole number, not {seed!r}.")
+    return int(seed)
+
+
 def checkpoint() -> None:
     """Raise Cancelled if this work is no longer wanted. Call it a few times a second."""
     if any(stop.is_set() for stop in _stops.get()):
@@ -53,7 +60,7 @@ class Runner:
     """Where tasks run: on a Dask cluster, or else on `jobs` cores (None or -1 for all).
 
     The cluster is that of `scheduler`, or of an active Dask client. Used as a context manager, it
-    lets go of the cluster at the end.
+    holds the reader of tables to `jobs` too, and lets go of the cluster at the end.
     """
 
     jobs: int | None = None
@@ -65,12 +72,22 @@ class Runner:
             raise TransectError(f"--jobs cannot be {self.jobs!r}. Give a count, or -1 for all.")
 
     def __enter__(self) -> "Runner":
-        _ = self._cluster  # an unreachable scheduler should fail before any work is done
+        import pyarrow
+
+        # An unreachable scheduler should fail before any work is done.
+        if self._cluster:
+            self._undo.callback(self._cluster.close)
+        if self.jobs is not None:  # the reader sizes its threads by Arrow's count
+            self._undo.callback(pyarrow.set_cpu_count, pyarrow.cpu_count())
+            pyarrow.set_cpu_count(joblib.effective_n_jobs(self.jobs))
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._cluster:
-            self._cluster.close()
+        self._undo.close()
+
+    @functools.cached_property
+    def _undo(self) -> contextlib.ExitStack:
+        return contextlib.ExitStack()
 
     @functools.cached_property
     def _cluster(self) -> Cluster | None:
@@ -88,19 +105,15 @@ class Runner:
         *,
         shared: Any = None,
         label: str,
-        holds_gil: bool = False,
     ) -> list[R]:
-        """`task(shared, item)` for each item, in order.
-
-        Local tasks run in threads, or in processes where they hold the GIL.
-        """
+        """`task(shared, item)` for each item, in order. Local tasks run in threads."""
         abandoned = threading.Event()
         outcomes: Iterator[R]
         if self._cluster:
             outcomes = self._cluster.map(task, items, shared, self.progress.cancelled)
         else:
-            stops = () if holds_gil else (abandoned, self.progress.cancelled, *_stops.get())
-            outcomes = _locally(task, items, shared, stops, self.jobs or -1, holds_gil)
+            stops = (abandoned, self.progress.cancelled, *_stops.get())
+            outcomes = _locally(task, items, shared, stops, self.jobs or -1)
         results = []
         try:
             with threadpool_limits(1), self.progress.bar(label, len(items)) as advance:
@@ -114,20 +127,31 @@ class Runner:
         return results
 
 
+class InlineRunner(Runner):
+    """For work inside a task, which must not wait for the cores or the cluster that it occupies."""
+
+    @functools.cached_property
+    def _cluster(self) -> None:
+        return None
+
+    def map(
+        self, task: Callable[[Any, T], R], items: Sequence[T], *, shared: Any = None, label: str
+    ) -> list[R]:
+        return [_run(task, shared, item, ()) for item in items]
+
+
 def _locally(
     task: Callable[[Any, T], R],
     items: Sequence[T],
     shared: Any,
     stops: tuple[threading.Event, ...],
     jobs: int,
-    processes: bool,
 ) -> Iterator[R]:
     parallel = joblib.Parallel(
         n_jobs=jobs if len(items) > 1 else 1,
-        backend="loky" if processes else "threading",
+        backend="threading",
         return_as="generator",
         batch_size=1,
-        max_nbytes=None,
     )
     yield from parallel(joblib.delayed(_run)(task, shared, item, stops) for item in items)
 

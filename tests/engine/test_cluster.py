@@ -36,6 +36,18 @@ def test_a_cluster_gives_the_local_result_and_gets_the_table_once(cluster, monke
     assert sum(np.array_equal(array, remote.fitted().x) for array in sent) == 1
 
 
+def test_work_inside_a_task_stays_on_its_worker(cluster, oven):
+    stack = {"stack": {"levels": ["gmdh", "mlp"]}, "mlp": {"iterations": 10}}
+    quick = {"model": "stack", "members": 3, "options": stack | {"regions": {"effort": 0.05}}}
+
+    def summaries(**where):
+        selection = transect.select(oven, "crust", rules=True, **where)
+        assert selection.sets[0].rules
+        return selection.summary(), transect.explore(oven, **quick, **where).summary()
+
+    assert summaries(scheduler=cluster.scheduler_address) == summaries()
+
+
 def test_an_active_client_is_used(cluster):
     with distributed.Client(cluster), Runner() as runner:
         processes = runner.map(lambda _, item: os.getpid(), range(4), label="")

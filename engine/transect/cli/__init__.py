@@ -50,11 +50,16 @@ def run(arguments: Sequence[str]) -> int:
         arguments = [*arguments[1:], "--no-plugins"]
     try:
         return build_app()(arguments, exit_on_error=False, print_error=False) or 0
-    except (TransectError, CycloptsError) as error:
+    except BrokenPipeError:
+        raise
+    except (TransectError, CycloptsError, OSError) as error:
         from transect.cli.terminal import printable
 
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, CycloptsError) else 1
+    except MemoryError:
+        print("Error: Out of memory. Use fewer rows, inputs, members or jobs.", file=sys.stderr)
+        return 1
 
 
 def main() -> None:

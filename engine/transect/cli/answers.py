@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from transect.cli import flags
 from transect.cli.terminal import note, print_session
-from transect.files import replacing
+from transect.files import check_exportable, replacing
 
 Output = Annotated[Path | None, Parameter(alias="-o", help="The file. Default: standard output.")]
 
@@ -83,5 +83,6 @@ def _writing(output: Path | None, *sources: Path | str) -> Iterator[BinaryIO]:
             yield result
         return
     flags.check_output(output, *sources)
+    check_exportable(output)
     with replacing(output) as draft, draft.open("wb") as file:
         yield file

@@ -156,7 +156,6 @@ def search(
     """
     opened = opening.load(session)
     if output:
-        flags.check_output(output)
         opened.files.check_replaceable(output, force)
     before = {name: opened.searched(name) for name in opened.targets}
     progress = TerminalProgress()

@@ -137,8 +137,6 @@ def options(settings: tuple[str, ...]) -> dict[str, dict[str, Any]]:
 
 
 def check_output(output: Path, *sources: Path | str | None) -> None:
-    """Refuse, before any work is done, to write where we cannot or over what is being read."""
-    if not output.absolute().parent.is_dir():
-        raise TransectError(f"Cannot write {output}: its folder does not exist. Make it first.")
+    """Refuse, before any work is done, to write over what is being read."""
     if output.exists() and any(Path(s).exists() and output.samefile(s) for s in sources if s):
         raise TransectError(f"{output} is one of the files being read. Choose another name for -o.")

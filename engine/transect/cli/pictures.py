@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from transect.cli import flags
 from transect.cli.terminal import TerminalProgress, note, say
 from transect.errors import TransectError
+from transect.files import check_writable, free_name
 
 View = Annotated[
     str | None,
@@ -35,6 +36,7 @@ def view(
 
     if screenshot:
         flags.check_output(screenshot, session)
+        check_writable(screenshot)
     opened = opening.load(session) if session else None
     _need_display("`transect report` and `transect render` need none.")
     state = None
@@ -160,8 +162,6 @@ def report(
     opening: flags.OpeningFlags = flags.USUAL_OPENING,
 ) -> None:
     """Write one HTML page that works offline."""
-    from transect.files import free_name
-
     page = output or free_name(session.stem, ".html")
     flags.check_output(page, session)
     opened = opening.load(session)

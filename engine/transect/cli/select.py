@@ -68,10 +68,12 @@ def select(
     everything
         Print every set, with those that repeat another.
     """
+    from transect.files import check_exportable
     from transect.selection import finding
 
     if output:
         flags.check_output(output, table)
+        check_exportable(output)
     selection = finding.select(
         table,
         outputs,

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from transect.export.pages import render_page
-from transect.files import replacing
+from transect.files import check_exportable, replacing
 from transect.scene.frame import Frame
-from transect.session import wording
+from transect.session import provenance, wording
 from transect.session.session import Session
 from transect.tasks import checkpoint
 from transect.trust.scores import describe_scores
@@ -19,6 +19,7 @@ _BESIDE, _WIDE, _NARROW = (560, 380), (1040, 600), (480, 640)
 
 def write_report(session: Session, path: str | Path) -> None:
     """Where a model is missing, the pictures come from the timeline's stored frames."""
+    check_exportable(path)
     contents, values = session.contents, _summary(session)
     shown: set[int] = set()
     for target in values["targets"]:
@@ -36,7 +37,7 @@ def write_report(session: Session, path: str | Path) -> None:
         ],
         more_steps=len(others) - len(chosen),
         columns=session.table.columns,
-        command=wording.repeat_command(contents),
+        command=provenance.repeat_command(contents),
         versions=contents.versions,
     )
     with replacing(path) as draft:

@@ -28,6 +28,7 @@ from .own import OwnModel as OwnModel
 from .reexports import Array as Array
 from .reexports import Column as Column
 from .reexports import Finding as Finding
+from .reexports import InlineRunner as InlineRunner
 from .reexports import Record as Record
 from .reexports import Runner as Runner
 from .reexports import Search as Search

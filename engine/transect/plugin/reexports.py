@@ -10,6 +10,7 @@ from transect.table.columns import Table as Table
 from transect.table.columns import filled as filled
 from transect.table.columns import find_column as find_column
 from transect.table.matching import to_frame as to_frame
+from transect.tasks import InlineRunner as InlineRunner
 from transect.tasks import Runner as Runner
 from transect.tasks import checkpoint as checkpoint
 from transect.tasks import task_rng as task_rng

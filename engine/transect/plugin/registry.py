@@ -3,6 +3,7 @@
 import copy
 import functools
 import importlib.metadata
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -65,6 +66,21 @@ class Registry:
         from transect.regions.options import RegionOptions
 
         return RegionOptions if name == RegionOptions.name else self.get(Component, name)
+
+    def check_options(self, options: Any) -> dict[str, dict[str, Any]]:
+        """A user's options by component, validated and as JSON values. None gives none."""
+        options = options or {}
+        if not isinstance(options, Mapping) or not all(
+            isinstance(given, dict) for given in options.values()
+        ):
+            raise TransectError(
+                f"Cannot read the options {options!r}. Write them by component, as in "
+                '{"regions": {"effort": 0.5}}.'
+            )
+        return {
+            name: self.settable(name).configured(given).model_dump(mode="json", include=set(given))
+            for name, given in options.items()
+        }
 
     def make(self, kind: type[C], name: str, options: dict[str, Any] | None = None) -> C:
         """The component with this name and these options."""

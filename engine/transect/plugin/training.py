@@ -48,14 +48,13 @@ class Training:
     purpose: str = ""
     """For the progress bar, where this is not the main fit."""
 
-    def each_member(self, fit: Callable[[Sample], M], *, holds_gil: bool = False) -> list[M]:
+    def each_member(self, fit: Callable[[Sample], M]) -> list[M]:
         """Call `fit` on each bag in parallel. It may be pickled and run on another machine."""
         return self.runner.map(
             functools.partial(_fit_member, fit, self.seed),
             range(len(self.bags)),
             shared=(self.x, self.y, self.bags, self.groups),
             label=f"Fitting {self.target.name} {self.purpose}".strip(),
-            holds_gil=holds_gil,
         )
 
 

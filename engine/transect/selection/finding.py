@@ -1,11 +1,12 @@
 """From a table to its dominant sets."""
 
 import dataclasses
+import numbers
 from typing import Any
 
 from transect.errors import TransectError
 from transect.examples import locate
-from transect.plugin.components import Component, FeatureSelector, ModelSource
+from transect.plugin.components import FeatureSelector, ModelSource
 from transect.plugin.registry import Registry, installed
 from transect.plugin.selection import STRONG
 from transect.progress import Progress
@@ -16,7 +17,7 @@ from transect.selection.rules import with_rules
 from transect.table.reading import Reading
 from transect.table.roles import Names, read_survey
 from transect.table.words import counted
-from transect.tasks import Runner, stopped_by
+from transect.tasks import Runner, check_seed, stopped_by
 
 RULES_SHOWN = 10
 
@@ -45,23 +46,24 @@ def select(
     are the flags of `transect select`.
     """
     registry, progress = registry or installed(), progress or Progress()
-    options = options or {}
-    if not 0 < threshold < 1:
+    options, seed = registry.check_options(options), check_seed(seed)
+    if not isinstance(threshold, numbers.Real) or not 0 < float(threshold) < 1:
         raise TransectError(
-            f"The threshold is an R, and {threshold} is none. Give one from 0 to 1."
+            f"The threshold is an R, and {threshold!r} is none. Give one from 0 to 1."
         )
-    for name, given in options.items():
-        registry.make(Component, name, given)
     selector = registry.make(FeatureSelector, method, options.get(method))
     few_rules = {"rules": RULES_SHOWN} | options.get("fuzzy", {})
     source = registry.make(ModelSource, "fuzzy", few_rules) if rules else None
     roles = {"outputs": outputs, "exclude": exclude, "order": order, "group": group}
-    study = read_survey(locate(table), Reading.given(**reading), **roles)
-    table, named = study.table, tuple(map(study.table.index, study.targets))
-    with Runner(jobs, progress, scheduler) as runner, progress.explaining_compiles():
+    with (
+        Runner(jobs, progress, scheduler) as runner,
+        stopped_by(progress.cancelled),
+        progress.explaining_compiles(),
+    ):
+        study = read_survey(locate(table), Reading.given(**reading), **roles)
+        table, named = study.table, tuple(map(study.table.index, study.targets))
         selecting, notes = prepare(table, named, study.groups, study.order, threshold, seed, runner)
-        with stopped_by(progress.cancelled):
-            found = selector.select(selecting)
+        found = selector.select(selecting)
         sets = fold(selecting.table, found.sets, bool(named))
         if source:
             sets = with_rules(selecting, sets, source)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from transect.files import check_exportable
 from transect.plugin.selection import FeatureSet
 from transect.records import Record
 from transect.table.columns import Table
@@ -104,4 +105,5 @@ class Selection:
         """Write one self-contained HTML page."""
         from transect.selection.page import write_page
 
+        check_exportable(path)
         write_page(self, Path(path))

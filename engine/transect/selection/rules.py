@@ -13,7 +13,7 @@ from transect.plugin.training import Training
 from transect.records import Array
 from transect.selection.results import Dominant, ScoredRule
 from transect.table.columns import Column, Table
-from transect.tasks import Runner
+from transect.tasks import InlineRunner
 
 
 def with_rules(
@@ -42,9 +42,8 @@ def _add_rules(
     learn, test = ~held_out & ~np.isnan(y), held_out & ~np.isnan(y)
     count = int(learn.sum())
     bags, groups = np.ones((1, count), int), np.arange(count)
-    model = source.fit(
-        Training(inputs, target, x[learn], y[learn], bags, groups, seed, Runner(1), Registry())
-    )
+    rows = x[learn], y[learn], bags, groups
+    model = source.fit(Training(inputs, target, *rows, seed, InlineRunner(), Registry()))
     if not isinstance(model, HasRules):
         raise TransectError(f"The model {source.name} gives no rules. Leave out --rules.")
     tolerance = None if target.levels else _tolerance(y[learn])

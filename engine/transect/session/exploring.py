@@ -1,34 +1,23 @@
 """The main job: read, fit, search."""
 
 import dataclasses
-import importlib.metadata
 import numbers
-import os
-import platform
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from transect.errors import Cancelled, TransectError
+from transect.errors import TransectError
 from transect.examples import DEFAULT, locate
-from transect.plugin.components import ModelSource
-from transect.plugin.ensemble import Ensemble
 from transect.plugin.own import OwnModel
 from transect.plugin.registry import Registry, installed
 from transect.progress import Progress
-from transect.session import models, searching
-from transect.session.contents import Analysis, Contents
-from transect.session.pacing import pace
+from transect.session import models, provenance, searching
+from transect.session.analysing import Job
+from transect.session.contents import Contents
 from transect.session.session import Session
-from transect.table.columns import Table
 from transect.table.matching import read_like
 from transect.table.reading import Reading
 from transect.table.roles import Names, Study, listed, read_study
-from transect.tasks import Runner, stopped_by
-from transect.trust.fitted import Fitted
-from transect.trust.fitting import adopt_model, fit_target, target_rows
+from transect.tasks import Runner, check_seed, stopped_by
 
 MOST_MEMBERS = 500
 
@@ -61,10 +50,9 @@ def explore(
     The keywords are the flags of `transect explore`, with `options={"game": {...}}` for `--set`.
     It saves nothing and opens no window.
     """
-    if not isinstance(seed, numbers.Integral):
-        raise TransectError(f"The seed must be a whole number, not {seed!r}.")
+    seed = check_seed(seed)
     registry, progress = registry or installed(), progress or Progress()
-    changed = searching.check_options(options, registry)
+    changed = registry.check_options(options)
     source, own = models.choose_model(model, registry.with_options(changed), trust)
     plan = searching.Plan.new(registry, strategy, changed)
     how = Reading.given(**reading)
@@ -98,7 +86,7 @@ def explore(
                 growing = len(study.inputs) if own else 0
                 tests = read_like(locate(holdout), study.table.columns, how, growing)
                 study = dataclasses.replace(study, table=study.table.replace(columns=tests.columns))
-            job = _Job(study, tests, source, own, count, int(seed), runner, registry, changed)
+            job = Job(study, tests, source, own, count, seed, runner, registry, changed)
             done = {name: job.analyse(name, plan, axes) for name in study.targets}
 
     files = {"table": table, "holdout": holdout, "model": model}
@@ -106,10 +94,10 @@ def explore(
     settings |= {"order": order, "group": group, **reading, "strategy": strategy, "seed": seed}
     settings |= {"refit": refit, "trust": trust or None} if own else {"members": members}
     contents = Contents(
-        versions=_versions(registry),
-        settings=_repeatable(files, settings),
+        versions=provenance.versions(registry),
+        settings=provenance.repeatable(files, settings),
         options=changed,
-        seed=job.seed,
+        seed=seed,
         table=study.table,
         analyses=tuple(analysis for analysis, _ in done.values()),
     )
@@ -117,75 +105,6 @@ def explore(
     for name in session.targets:
         session.record_findings(name)
     return session
-
-
-@dataclasses.dataclass(frozen=True)
-class _Job:
-    """What is the same for every target."""
-
-    study: Study
-    tests: Table | None
-    source: ModelSource
-    own: OwnModel | None
-    members: int | None
-    """None takes the user's model as it is."""
-    seed: int
-    runner: Runner
-    registry: Registry
-    options: searching.Options
-
-    def analyse(
-        self, name: str, plan: searching.Plan, axes: tuple[int, ...]
-    ) -> tuple[Analysis, Ensemble]:
-        fitted = self._fit(name)
-        notes = [f"Test rows: {note}" for note in self.tests.notes] if self.tests else []
-        if self.own:
-            plan, slowed = pace(plan, fitted, len(axes), self.options)
-            notes += slowed
-        search = plan.run(fitted, along=axes, seed=self.seed, runner=self.runner)
-        if not search.complete:
-            raise Cancelled
-        refitted = bool(self.own and self.members)
-        analysis = Analysis(
-            target=name,
-            model=models.describe_model(
-                self.source, (self.own or self.source).name, fitted, refitted
-            ),
-            support=fitted.support,
-            held_out=fitted.held_out,
-            test=fitted.test,
-            interval=fitted.interval,
-            scores=fitted.scores,
-            notes=(*fitted.notes, *notes),
-            searches={0: search},
-        )
-        return analysis, fitted.ensemble
-
-    def _fit(self, name: str) -> Fitted:
-        table, groups = self.study.table, self.study.groups
-        inputs, target = table.columns[: len(self.study.inputs)], table.column(name)
-        rows = target_rows(table, len(inputs), name)
-        test = target_rows(self.tests, len(inputs), name) if self.tests else None
-        if test and not len(test.y):
-            raise TransectError(f"No row of the --holdout table has a known value of {name}.")
-        if self.own and not self.members:
-            return adopt_model(inputs, target, rows, self.own.bind(inputs, target), self.seed, test)
-        known = np.isfinite(table.values[:, table.index(name)])
-        return fit_target(
-            inputs,
-            target,
-            rows.x,
-            rows.y,
-            self.own or self.source,
-            members=self.members or 1,
-            seed=self.seed,
-            runner=self.runner,
-            registry=self.registry.with_options(self.options),
-            order=self.study.order,
-            groups=None if groups is None else groups[known],
-            lines=rows.lines,
-            test=test,
-        )
 
 
 def _count_members(members: Any, refit: Any, own: OwnModel | None) -> int | None:
@@ -231,29 +150,3 @@ def _keep_dominant(study: Study, seed: int, runner: Runner, registry: Registry) 
         notes=(*table.notes, f"The inputs come from the dominant sets: {', '.join(inputs)}."),
     )
     return dataclasses.replace(study, table=table, inputs=tuple(inputs))
-
-
-def _repeatable(files: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    """The keywords as JSON: a file by its name, never its path, and an object by its type."""
-    files = {keyword: value for keyword, value in files.items() if value is not None}
-    objects = [k for k, value in files.items() if not isinstance(value, str | os.PathLike)]
-    names = {k: type(v).__name__ if k in objects else Path(v).name for k, v in files.items()}
-    plain = {keyword: _plain(value) for keyword, value in settings.items() if value is not None}
-    return names | plain | ({"objects": objects} if objects else {})
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, str | bool):
-        return value
-    if isinstance(value, Mapping):
-        return [f"{key}={each}" for key, each in value.items()]
-    if np.iterable(value):
-        return [str(each) for each in value]
-    return int(value) if isinstance(value, numbers.Integral) else str(value)
-
-
-def _versions(registry: Registry) -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    versions |= {name: importlib.metadata.version(name) for name in ("transect", "numpy", "numba")}
-    packages = {plugin.distribution for plugin in registry.plugins if plugin.components}
-    return versions | dict(sorted((each.name, each.version) for each in packages if each))

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from transect.errors import TransectError, unknown
 from transect.plugin.components import ModelSource
-from transect.plugin.ensemble import Ensemble
+from transect.plugin.ensemble import Ensemble, HasFormula
 from transect.plugin.own import OwnModel
 from transect.plugin.registry import Registry
 from transect.session.contents import Model
@@ -91,7 +91,7 @@ def restore_model(
     try:
         source = kind(**{k: v for k, v in model.options.items() if k in kind.model_fields})
         ensemble = source.restore(model.stored, inputs, target, registry)
-        same = ensemble.size == model.members and repeats(ensemble, model, target)
+        same = _repeats(ensemble, model, target)
     except Exception as error:
         raise TransectError(f"{about} cannot be restored: {str(error).rstrip('.')}.") from error
     if not same:
@@ -99,8 +99,40 @@ def restore_model(
     return ensemble
 
 
-def repeats(ensemble: Ensemble, model: Model, target: Column) -> bool:
-    """Whether an ensemble gives the stored predictions."""
+def attach_model(
+    given: Any,
+    trust: bool,
+    model: Model,
+    inputs: Sequence[Column],
+    target: Column,
+    registry: Registry,
+) -> Ensemble:
+    """The user's own model, if it is the one that was recorded."""
+    _, own = choose_model(given, registry, trust)
+    if own is None:
+        raise TransectError(f"To fit '{given}', explore again. Only your own model attaches.")
+    ensemble = own.bind(inputs, target)
+    if not _repeats(ensemble, model, target):
+        raise TransectError(
+            f"{own.name} does not give the predictions stored in this session. "
+            f"Attach the model that it was made with ({model.name})."
+        )
+    return ensemble
+
+
+def write_formula(ensemble: Ensemble, name: str, style: Literal["text", "latex", "python"]) -> str:
+    """The model called `name`, written out."""
+    if style not in (styles := ("text", "latex", "python")):
+        raise unknown("format", style, styles)
+    if not isinstance(ensemble, HasFormula):
+        raise TransectError(f"The model {name} has no formula. Use --model game or gmdh.")
+    return ensemble.formula(style)
+
+
+def _repeats(ensemble: Ensemble, model: Model, target: Column) -> bool:
+    """Whether an ensemble has the recorded members, and gives the stored predictions."""
+    if ensemble.size != model.members:
+        return False
     answers = ensemble.predict(np.array(model.probes, float)).mean
     span = 1.0 if target.levels else target.high - target.low
     return answers.shape == model.answers.shape and np.allclose(

@@ -12,7 +12,7 @@ from transect.errors import TransectError
 from transect.examples import locate
 from transect.plugin.ensemble import TakesNewLevels
 from transect.records import Array
-from transect.table.columns import Table
+from transect.table.columns import Column, Table
 from transect.table.matching import read_like, stream_like, to_frame
 from transect.table.reading import Reading
 from transect.trust.fitted import Fitted
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ROWS_AT_ONCE = 50_000
+_IN_UNITS = ("prediction", "low", "high")
 
 
 class Block(NamedTuple):
@@ -35,11 +36,14 @@ def predict_blocks(fitted: Fitted, source: Any, reading: dict[str, Any]) -> Iter
     for table in stream_like(
         locate(source), fitted.inputs, Reading.given(**reading), _growing(fitted)
     ):
-        yield Block(_predict(fitted, table), table.notes)
+        columns = _predict(fitted, table)
+        if fitted.target.time:
+            columns |= {name: _moments(fitted.target, columns[name]) for name in _IN_UNITS}
+        yield Block(columns, table.notes)
 
 
 def predict_frame(fitted: Fitted, source: Any, reading: dict[str, Any]) -> pd.DataFrame:
-    """With the index of a DataFrame that was given, and classes in their original type."""
+    """With the index of a DataFrame that was given, and classes or dates in their own type."""
     import pandas as pd
 
     table = read_like(locate(source), fitted.inputs, Reading.given(**reading), _growing(fitted))
@@ -47,6 +51,8 @@ def predict_frame(fitted: Fitted, source: Any, reading: dict[str, Any]) -> pd.Da
     if fitted.classes:
         codes = pd.Index(fitted.classes).get_indexer(frame["prediction"])
         frame["prediction"] = to_frame([fitted.target], codes[:, None].astype(float)).iloc[:, 0]
+    for name in _IN_UNITS if fitted.target.time else ():
+        frame[name] = to_frame([fitted.target], frame[[name]].to_numpy()).iloc[:, 0]
     return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame
 
 
@@ -64,6 +70,13 @@ def _predict(fitted: Fitted, table: Table) -> dict[str, Array]:
     else:
         answer = {"prediction": mean[:, 0], "low": whole["low"], "high": whole["high"]}
     return answer | {"spread": whole["spread"], "on_data": whole["on_data"]}
+
+
+def _moments(target: Column, seconds: Array) -> Array:
+    """Dates in ISO form: to the second, unless the whole column spans only minutes."""
+    unit, ticks = ("s", 1) if target.high - target.low > 1000 else ("us", 1e6)
+    texts = np.datetime_as_string(np.rint(seconds * ticks).astype(f"M8[{unit}]"))
+    return np.where(np.isnan(seconds), "", texts)
 
 
 def _growing(fitted: Fitted) -> int:

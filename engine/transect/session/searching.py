@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from transect.errors import TransectError
 from transect.plugin.components import SearchStrategy
 from transect.plugin.registry import Registry
 from transect.regions.options import RegionOptions
@@ -16,12 +17,16 @@ from transect.trust.fitted import Fitted
 Options = dict[str, dict[str, Any]]
 
 
-def check_options(options: Mapping[str, dict[str, Any]] | None, registry: Registry) -> Options:
-    """Options by component, validated and as JSON values."""
-    return {
-        name: registry.settable(name).configured(given).model_dump(mode="json", include=set(given))
-        for name, given in (options or {}).items()
-    }
+def check_again(options: Mapping[str, dict[str, Any]] | None, registry: Registry) -> Options:
+    """The options for another search, which leaves the model as it is."""
+    changed = registry.check_options(options)
+    for name in changed:
+        if not issubclass(registry.settable(name), SearchStrategy | RegionOptions):
+            raise TransectError(
+                f"A search has no use for the options of {name}. Set those of regions or of the "
+                "strategy, or explore again."
+            )
+    return changed
 
 
 def axes(along: Names, inputs: Sequence[Column]) -> tuple[int, ...]:

@@ -10,20 +10,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from transect.errors import TransectError
-from transect.plugin.components import Layer, View
-from transect.plugin.ensemble import Ensemble, HasFormula
+from transect.plugin.ensemble import Ensemble
 from transect.plugin.registry import Registry
 from transect.progress import Progress
 from transect.regions.results import Search
 from transect.scene.frame import Frame
-from transect.scene.state import LayerState, ViewState
+from transect.scene.state import ViewState
 from transect.session import models, predicting, searching, storage
 from transect.session.contents import Analysis, Contents
+from transect.session.styling import with_options
 from transect.session.summary import summarise
 from transect.session.timeline import Step, Timeline
 from transect.table.columns import Column, Table, find_column
 from transect.table.roles import Names
-from transect.tasks import Runner
+from transect.tasks import Runner, check_seed
 from transect.trust.fitted import Fitted
 from transect.trust.fitting import target_rows
 
@@ -134,19 +134,9 @@ class Session:
     def attach(self, model: Any, *, target: str | None = None, trust: bool = False) -> None:
         """Bring back the user's own model, after checking it against the stored predictions."""
         known = self.analysis(target)
-        column = self.table.column(known.target)
-        _, own = models.choose_model(model, self.registry, trust)
-        if own is None:
-            raise TransectError(f"To fit '{model}', explore again. Only your own model attaches.")
-        ensemble = own.bind(self.inputs, column)
-        if ensemble.size != known.model.members or not models.repeats(
-            ensemble, known.model, column
-        ):
-            raise TransectError(
-                f"{own.name} does not give the predictions stored in this session. "
-                f"Attach the model that it was made with ({known.model.name})."
-            )
-        self._ensembles[known.target] = ensemble
+        self._ensembles[known.target] = models.attach_model(
+            model, trust, known.model, self.inputs, self.table.column(known.target), self.registry
+        )
         self._scenes.pop(known.target, None)
 
     def predict(self, table: Any, *, target: str | None = None, **reading: Any) -> pd.DataFrame:
@@ -166,11 +156,8 @@ class Session:
         self, format: Literal["text", "latex", "python"] = "text", *, target: str | None = None
     ) -> str:
         """The model, written out."""
-        ensemble = self.fitted(target).ensemble
-        if not isinstance(ensemble, HasFormula):
-            name = self.analysis(target).model.name
-            raise TransectError(f"The model {name} has no formula. Use --model game or gmdh.")
-        return ensemble.formula(format)
+        name = self.analysis(target).model.name
+        return models.write_formula(self.fitted(target).ensemble, name, format)
 
     def scene(self, target: str | None = None) -> Scene:
         """What draws a target."""
@@ -215,16 +202,7 @@ class Session:
     ) -> ViewState:
         """The state for `x`, `y`, `at` and `finding`, with options of views and layers by name."""
         state = self.scene(target or self.targets[0]).start(view, **place)
-        views, layers = dict(state.options), dict(state.layers)
-        saved = {
-            name: each for name, each in self._contents.options.items() if name in self.registry
-        }
-        for name, given in (saved | searching.check_options(options, self.registry)).items():
-            if name in (each.name for each in self.registry.all(View)):
-                views[name] = views.get(name, {}) | given
-            elif name in (each.name for each in self.registry.all(Layer)):
-                layers[name] = LayerState(options=given)
-        return state.replace(options=views, layers=layers)
+        return with_options(state, self.registry, self._contents.options, options)
 
     def frame(self, state: ViewState, *, draft: bool = False, dark: bool = False) -> Frame:
         """The picture for a state."""
@@ -275,7 +253,7 @@ class Session:
         on_update: Callable[[Search], None] | None = None,
     ) -> None:
         """Search one target again, or all of them. If it is stopped, it keeps what it has found."""
-        changed = searching.check_options(options, self.registry)
+        changed = searching.check_again(options, self.registry)
         for name in [self.analysis(target).target] if target else self.targets:
             known = self._analyses[name]
             plan = searching.Plan.like(known.search, self.registry, strategy, changed)
@@ -284,7 +262,7 @@ class Session:
                 found = plan.run(
                     self.fitted(name),
                     along=axes,
-                    seed=known.search.seed if seed is None else seed,
+                    seed=known.search.seed if seed is None else check_seed(seed),
                     runner=runner,
                     on_update=on_update,
                 )

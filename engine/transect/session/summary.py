@@ -54,7 +54,8 @@ def _target(analysis: Analysis, inputs: Sequence[Column], target: Column) -> dic
 
 def _finding(finding: Finding, inputs: Sequence[Column], target: Column) -> dict[str, Any]:
     along = inputs[finding.input]
-    shown = {"start", "end", "shape", "spread", "rows_near", "fitness", "checked", "main", "text"}
+    ends = {"start": finding.start, "end": finding.end}
+    shown = {"shape", "spread", "rows_near", "fitness", "checked", "main", "text"}
     return {
         "input": along.name,
         "from": along.plain(finding.low),
@@ -62,6 +63,7 @@ def _finding(finding: Finding, inputs: Sequence[Column], target: Column) -> dict
         "at": _held(inputs, finding.at, finding.input),
         "class": target.levels[finding.output] if target.levels else None,
         "depends_on": None if finding.depends_on is None else inputs[finding.depends_on].name,
+        **{key: target.plain(value) if target.time else value for key, value in ends.items()},
     } | finding.model_dump(include=shown)
 
 

@@ -1,9 +1,6 @@
 """Sentences about a session that the terminal, the report and the notebook share."""
 
-import shlex
 from typing import Any
-
-from transect.session.contents import Contents
 
 CAUTION = "Findings are associations among these columns, not causes."
 RANKINGS = {
@@ -39,23 +36,3 @@ def known_rankings(target: dict[str, Any]) -> dict[str, str]:
     meanings = RANKINGS if target["held_out"] else RANKINGS | {"permutation": UNCHECKED_PERMUTATION}
     shares = target["ranking"]
     return {k: text for k, text in meanings.items() if any(s[k] is not None for s in shares)}
-
-
-def repeat_command(contents: Contents) -> str:
-    """The command that makes the session again, or the call if it was given Python objects."""
-    settings = dict(contents.settings)
-    if objects := settings.pop("objects", None):
-        settings |= {"options": contents.options} if contents.options else {}
-        given = (f"{k}={f'<your {v}>' if k in objects else repr(v)}" for k, v in settings.items())
-        return f"transect.explore({', '.join(given)})"
-    words = ["transect", "explore", settings.pop("table", contents.table.name)]
-    for name, value in settings.items():
-        if isinstance(value, list) and name not in ("kind", "missing"):
-            value = ",".join(value)
-        for each in value if isinstance(value, list) else [value]:
-            words += [f"--{name}"] if each is True else [f"--{name}", str(each)]
-    for component, options in contents.options.items():
-        for option, value in options.items():
-            text = ",".join(map(str, value)) if isinstance(value, list) else value
-            words += ["--set", f"{component}.{option}={text}"]
-    return shlex.join(words)

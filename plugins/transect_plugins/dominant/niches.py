@@ -92,7 +92,7 @@ def find_sets(options: Genetic, selecting: Selecting) -> FeatureSets:
     notes += [
         f"{each.output} falls short, with R {each.r:.2f} and {each.r_held_out:.2f} held out, from "
         f"{', '.join(each.inputs)}. Lower --threshold to get this set."
-        for each in missed[: NEAR_MISSES if selecting.outputs or not sets else 0]
+        for each in missed[:NEAR_MISSES]
     ]
     return FeatureSets(sets=tuple(sets), notes=tuple(notes), progress=_progress(niches))
 

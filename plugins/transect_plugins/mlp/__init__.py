@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -31,14 +30,10 @@ class Mlp(ModelSource):
     rows: int = Field(10_000, ge=20, description="The most rows that a member learns from.")
 
     def fit(self, training: Training) -> Ensemble:
-        from sklearn.exceptions import ConvergenceWarning
-
         from transect.plugin import Bagged
         from transect_plugins.mlp.fitting import fit_perceptron
 
-        # Each round stops short of convergence on purpose.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return Bagged.fit(training, functools.partial(fit_perceptron, self), self.rows)
+        return Bagged.fit(training, functools.partial(fit_perceptron, self), self.rows)
 
     def restore(
         self, stored: Stored, inputs: Sequence[Column], target: Column, registry: Registry

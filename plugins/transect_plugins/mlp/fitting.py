@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import threading
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from transect.plugin import Array, Coded, checkpoint
@@ -19,6 +23,31 @@ ABSENT = -20.0
 """The score of a class that the member never saw."""
 
 
+class _Unconverged(contextlib.ContextDecorator):
+    """Silences scikit-learn's warning while any thread is inside: rounds stop short on purpose.
+
+    Warning filters belong to the whole process. With a `catch_warnings` for each thread, the first
+    to finish would take the filter from the others.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._inside, self._filter = threading.Lock(), 0, contextlib.ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                ignoring = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+                self._filter.enter_context(ignoring)
+            self._inside += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._filter.close()
+
+
+@_Unconverged()
 def fit_perceptron(options: Mlp, rows: Coded) -> Perceptron:
     """The network after the round with the least validation error."""
     fitting, judging = rows.split(options.validation)

@@ -7,39 +7,25 @@ member's out-of-bag rows, and every held-out figure would be too good.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+import itertools
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from transect.plugin import (
     Array,
     Column,
+    InlineRunner,
     ModelSource,
     Registry,
-    Runner,
     Sample,
     Training,
-    checkpoint,
     draw_bags,
 )
 from transect_plugins.stack.schemes import Scheme, Schemes, find_source, level_inputs
 
 if TYPE_CHECKING:
     from transect_plugins.stack import Stack
-
-
-class _Inline(Runner):
-    """Runs tasks within the member's own, and so never hands them on to a cluster."""
-
-    def map(
-        self, task: Callable[[Any, Any], Any], items: Sequence[Any], *, shared: Any = None, **_: Any
-    ) -> list[Any]:
-        results = []
-        for item in items:
-            checkpoint()
-            results.append(task(shared, item))
-        return results
 
 
 def fit_schemes(options: Stack, training: Training) -> Schemes:
@@ -49,7 +35,8 @@ def fit_schemes(options: Stack, training: Training) -> Schemes:
     sources = [[find_source(registry, name, None) for name in level] for level in names]
     fit = functools.partial(_fit_scheme, sources, options.folds, inputs, target, registry)
     schemes = Schemes(sources, training.each_member(fit))
-    notes = (note for level in schemes.members[0] for part in level for note in part.notes)
+    parts = zip(itertools.chain(*names), itertools.chain(*schemes.members[0]), strict=True)
+    notes = (f"{name} in the stack: {note}" for name, part in parts for note in part.notes)
     schemes.notes = tuple(dict.fromkeys(notes))
     return schemes
 
@@ -73,7 +60,7 @@ def _fit_scheme(
             classes = sample.y if target.levels else None
             bags = bags * (draw_bags(sample.groups, folds, seed, classes) > 0)
         training = Training(
-            seen, target, x, sample.y, bags, sample.groups, seed, _Inline(), registry
+            seen, target, x, sample.y, bags, sample.groups, seed, InlineRunner(), registry
         )
         scheme.append([source.fit(training) for source in level])
         if not last:

@@ -64,6 +64,8 @@ def test_with_no_display_explore_writes_the_report_and_view_points_to_it(
         (["explore", "bread.csv", "--set", "layers"], "COMPONENT.OPTION=VALUE"),
         (["explore", "bread.csv", "--members", "many"], "--members"),
         (["explore", "bread.csv", "-o", "no/where.h5"], "folder does not exist"),
+        (["explore", "bread.csv", "-o", "."], "not an ordinary file"),
+        (["explore", "bread.csv", "-o", "x" * 300], "too long"),
         (["explore", "example:irsi"], "Did you mean 'iris'"),
         (["--no-plugins", "explore", "bread.csv"], "No plugins are loaded"),
         (["info", "bread.csv"], "not a Transect session"),
@@ -82,6 +84,15 @@ def test_bad_input_gets_a_message(command, table, oven_copy, arguments, message)
     assert outcome.status in (1, 2)
     assert message in outcome.err
     assert not outcome.out
+
+
+def test_no_page_or_table_takes_the_place_of_a_session(command, table, oven_file, oven_copy):
+    before = oven_copy.read_bytes()
+    for arguments in (["report", oven_file], ["predict", oven_file, table], ["select", table]):
+        assert "is a session" in command(*arguments, "-o", oven_copy).err
+    with pytest.raises(transect.TransectError, match="is a session"):
+        transect.load(oven_copy).report(oven_copy)
+    assert oven_copy.read_bytes() == before
 
 
 def test_every_option_of_the_reader_has_a_flag():

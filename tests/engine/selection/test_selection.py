@@ -153,3 +153,15 @@ def test_bad_input_is_named(table, keywords, message):
 def test_too_few_rows_are_refused(table):
     with pytest.raises(TransectError, match="at least 20"):
         select(table[:15])
+
+
+def test_a_near_miss_is_named_beside_the_sets_that_pass():
+    selection = select("example:concrete")
+    assert selection.sets
+    assert any(note.startswith("strength falls short") for note in selection.notes)
+
+
+@pytest.mark.parametrize("bad", [{"threshold": "x"}, {"seed": "x"}, {"options": {"genetic": 3}}])
+def test_keywords_of_the_wrong_type_are_explained(table, bad):
+    with pytest.raises(TransectError, match=r"'x'|by component"):
+        select(table, **bad)

@@ -119,6 +119,9 @@ def test_a_stopped_search_keeps_what_it_has(oven_file):
         ({"along": ["crust"]}, "no input 'crust'"),
         ({"options": {"game": {"layer": 1}}}, "Did you mean 'layers'"),
         ({"options": {"game": {"layers": -1}}}, "game.layers cannot be -1"),
+        ({"options": {"game": 3}}, "by component"),
+        ({"options": ["game.layers=3"]}, "by component"),
+        ({"strategy": None}, "no strategy 'None'"),
         ({"refit": 3}, "your own model"),
         ({"jobs": 0}, "--jobs"),
         ({"seed": "x"}, "seed"),
@@ -127,3 +130,33 @@ def test_a_stopped_search_keeps_what_it_has(oven_file):
 def test_bad_keywords_are_explained(oven, keywords, message):
     with pytest.raises(transect.TransectError, match=message):
         transect.explore(oven, **keywords)
+
+
+def test_bad_arguments_of_a_sessions_methods_are_explained(session):
+    with pytest.raises(transect.TransectError, match="whole number"):
+        session.search(seed="x")
+    with pytest.raises(transect.TransectError, match="no use for the options of game"):
+        session.search(options={"game": {"layers": 1}})
+    with pytest.raises(transect.TransectError, match="no format 'pyhton'"):
+        session.formula("pyhton")
+
+
+def test_an_option_given_now_keeps_the_others_that_explore_was_given(oven):
+    session = transect.explore(oven, model="gmdh", members=3, options={"profiles": {"panels": 2}})
+    state = session.state(options={"profiles": {"caption": False}})
+    assert state.options["profiles"] == {"panels": 2, "caption": False}
+
+
+def test_a_date_is_predicted_as_a_date(oven, command):
+    done = pd.Timestamp("2024-03-01") + pd.to_timedelta(oven.heat, unit="D").dt.round("s")
+    table = oven[["heat"]].assign(done=done)
+    session = transect.explore(table, "done", model="gmdh", members=3)
+    session.save("dates.h5")
+    table.to_csv("dates.csv", index=False)
+    command("predict", "dates.h5", "dates.csv", "-o", "out.csv")
+    ends = ["prediction", "low", "high"]
+    for answer in session.predict(table), pd.read_csv("out.csv", parse_dates=ends):
+        assert all((answer[end] - done).abs().max() < pd.Timedelta(hours=1) for end in ends)
+    finding = session.summary()["targets"][0]["findings"][0]
+    expected = pd.Timestamp("2024-03-01") + pd.Timedelta(days=finding["from"])
+    assert abs(pd.Timestamp(finding["start"]) - expected) < pd.Timedelta(hours=1)

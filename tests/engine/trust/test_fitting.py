@@ -117,3 +117,21 @@ def test_test_rows_that_the_model_learns_from_are_counted_or_refused(oven):
     assert any(note.startswith("5 of the 45 test rows") for note in notes)
     with pytest.raises(transect.TransectError, match="240 of the 240 test rows"):
         transect.explore(oven, holdout=oven, members=3)
+
+
+def test_subjects_measured_side_by_side_in_time_are_held_out_whole():
+    table = fan(np.random.default_rng(0), 200).assign(day=np.arange(200), who=list("abcde") * 40)
+    session = transect.explore(table, "y", order="day", group="who", model="gmdh", **QUICK)
+    rows = session.fitted().held_out
+    assert len(rows.y) == 200
+    assert (rows.unseen == np.tile(rows.unseen[:, :5], 40)).all()
+    assert session.fitted().scores["last_quarter"]["r2"] > 0.8
+
+
+def test_test_rows_that_cannot_be_scored_are_counted():
+    table = fan(np.random.default_rng(0), 150)
+    table["y"] = np.where(table.z > 0.5, "high", "low")
+    table.loc[130:, "y"] = "new"
+    session = transect.explore(table[:100], holdout=table[100:], model="gmdh", **QUICK)
+    assert session.fitted().scores["rows"] == 30
+    assert any("leave out 20 of the 50 test rows" in note for note in session.notes)

@@ -1,7 +1,11 @@
+import warnings
+
 import numpy as np
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+import transect
 from transect.plugin import Coded, Column, Sample
 from transect_plugins.mlp import Mlp
 from transect_plugins.mlp.fitting import fit_perceptron
@@ -19,11 +23,20 @@ def test_the_arrays_predict_as_the_scikit_learn_network_did(present, monkeypatch
     networks, fit = [], kind.fit
     monkeypatch.setattr(kind, "fit", lambda self, x, y: networks.append(self) or fit(self, x, y))
 
-    with pytest.warns(UserWarning, match="converge"):
-        ours = fit_perceptron(Mlp(iterations=5), rows).respond(rows.x)
+    ours = fit_perceptron(Mlp(iterations=5), rows).respond(rows.x)
 
     (network,) = networks
     if present:
         np.testing.assert_allclose(ours[:, present], network.predict_proba(rows.x), atol=1e-6)
     else:
         np.testing.assert_allclose(ours[:, 0], network.predict(rows.x))
+
+
+@pytest.mark.parametrize("model", ["mlp", "stack"])
+def test_members_in_threads_hide_their_own_warnings_and_no_others(oven, model):
+    options = {"mlp": {"iterations": 20}, "stack": {"levels": ["mlp", "gmdh"]}}
+    options |= {"regions": {"effort": 0.05}}
+    with warnings.catch_warnings(record=True, action="always") as heard:
+        transect.explore(oven, model=model, members=6, jobs=3, options=options)
+        warnings.warn("the user's own", ConvergenceWarning, stacklevel=1)
+    assert [str(each.message) for each in heard] == ["the user's own"]
