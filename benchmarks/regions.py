@@ -14,7 +14,7 @@ from transect.plugin import Column, SearchStrategy, filled, installed
 from transect.regions.search import search_regions
 from transect.trust.support import Support
 
-SEED = 2000  # the first; only seeds below 100 were used in tuning
+SEED = 3000  # the first; only seeds below 100 were used in tuning
 TABLES = 20
 TIMED = "concrete,energy,yacht,airfoil,auto_mpg,abalone,kin8nm,tecator,penguins,glass,sonar"
 
@@ -98,16 +98,20 @@ def correlated(data: Path) -> None:
 
 
 def support(data: Path) -> None:
-    kept, moved = [], []
+    kept, moved, beyond = [], [], []
     for rows in (200, 1000, 10_000):
         for seed in range(SEED, SEED + 4):
             new, x = np.split(known.paired(2000 + rows, seed), [2000])
             learned = Support.learn([Column.describe("x", values) for values in x.T], x, seed)
             kept.append(learned.on_data(new).mean())
+            far = new.copy()
+            far[:, 2] = x[:, 2].max() + 0.4 * np.ptp(x[:, 2])
+            beyond.append(learned.on_data(far).mean())
             new[:, :2] += 1, -1
             moved.append(learned.on_data(new).mean())
     line("32 inputs: new rows on data, worst of 12 tables", f"{min(kept):.1%}", "at least 88%")
     line("with the correlated two 2 SD apart, worst of 12", f"{max(moved):.1%}", "at most 20%")
+    line("with one input 40% of its range past the end, worst of 12", f"{max(beyond):.1%}", "")
 
 
 def timing(data: Path) -> None:

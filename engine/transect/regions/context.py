@@ -13,6 +13,7 @@ MOST_PROBED = 12
 MOST_NAMED = 3
 SKETCH = 5  # samples of each probing profile
 WORTH_NAMING = 0.15  # of the region's height: how far an input must move the curve
+EXPLAINS = 0.05  # likewise, for the form of the curve on the way to a rival
 CHANGES_EFFECT = 0.6  # likewise, for the change along the input rather than the level
 
 
@@ -57,7 +58,9 @@ def contexts(
         change *= known[i, ..., None] / region.height
         form = np.ptp(change, axis=-1)
         weight = (np.abs(change).max(-1) + 2 * form).max(1)
-        decisive = int(form[:, 2].argmax()) if form[:, 2].any() else None
+        decisive = None
+        if rival is not None and form[:, 2].max() > EXPLAINS:
+            decisive = int(form[:, 2].argmax())
         # A probability flattens near 0 and 1, so for classes every input would change the effect.
         if rival is None and not line.fitted.classes:
             k, side = np.unravel_index((form * on_data[i]).argmax(), form.shape)

@@ -9,7 +9,7 @@ from transect.records import Array
 from transect.regions.shuffling import Shuffler
 from transect.regions.significance import critical_z
 from transect.regions.space import Space
-from transect.regions.trial import FEW_GROUPS, Trial
+from transect.regions.trial import FEW_GROUPS, SLIGHT, Trial
 
 Verdict = Literal["real", "unchecked", "idle", "unsure", "covered", "follows", "grouped"]
 
@@ -22,10 +22,11 @@ WIDENING = 1.3
 WITHOUT_SKILL = 1.5  # added to the critical z where the model does no better than the mean
 FOLLOWING = 0.9  # the correlation from which an input that failed is said to follow a real one
 TOGETHER = 0.7  # the correlation from which inputs move together
+LEANED_ON = 0.03  # of the most that any input counts for
 
 
 class Group(NamedTuple):
-    """Inputs that move together, and pass only when shuffled together."""
+    """Related inputs that pass only when shuffled together."""
 
     inputs: tuple[int, ...]
     """The most important first."""
@@ -39,6 +40,8 @@ class Evidence:
 
     importance: Array
     """(inputs,): the rise in squared error when it is shuffled, or 0."""
+    reliance: Array
+    """(inputs,): the mean squared change in the predictions then, right or wrong."""
     verdicts: list[Verdict]
     groups: list[Group] = field(default_factory=list)
     follows: dict[int, int] = field(default_factory=dict)
@@ -58,18 +61,21 @@ class Evidence:
 def weigh(trial: Trial, space: Space, rng: np.random.Generator) -> Evidence:
     """Rank the inputs by a plain shuffle, and test each by shuffling what is its own."""
     rows, inputs = trial.x.shape
-    repeats = int(np.clip(16_000 // (rows * inputs), 1, 4))
+    repeats = int(np.clip(9000 // (rows * inputs), 1, 4))
     orders = [rng.permutation(rows) for _ in range(repeats)]
     shuffles = [([j], trial.x[order, j, None]) for j in range(inputs) for order in orders]
-    before = trial.loss(trial.predicted).mean()
-    outcomes = [
-        (trial.loss(p).mean() - before, trial.moved(p), trial.z(p[None], trial.groups))
-        for p in trial.altered(shuffles)
-    ]
-    rise, used, plain_z = np.reshape(outcomes, (inputs, repeats, 3)).mean(1).T
-    if trial.fitted.held_out is None:
-        return Evidence(rise, ["unchecked" if each > 0 else "idle" for each in rise])
-    evidence = Evidence(np.maximum(rise, 0), ["idle"] * inputs)
+    before, held = trial.unaltered.mean(), trial.fitted.held_out
+    altered = trial.altered(shuffles)
+    outcomes = []
+    for _ in range(inputs):
+        p = np.array([next(altered) for _ in orders])
+        plain = np.mean([trial.z(each[None], trial.groups) for each in p]) if held else 0
+        outcomes.append((trial.loss(p).mean() - before, trial.shift(p), plain))
+    rise, reliance, plain_z = np.transpose(outcomes)
+    if held is None:
+        return Evidence(rise, reliance, ["unchecked" if each > 0 else "idle" for each in rise])
+    evidence = Evidence(np.maximum(rise, 0), reliance, ["idle"] * inputs)
+    used = reliance > SLIGHT * trial.variance
     helping = [j for j in evidence.ranked().tolist() if used[j] and rise[j] > 0]
     tested = helping[:ALWAYS_TESTED] + [j for j in helping[ALWAYS_TESTED:] if plain_z[j] > HOPEFUL]
     tested = tested[:MOST_TESTED]
@@ -78,6 +84,9 @@ def weigh(trial: Trial, space: Space, rng: np.random.Generator) -> Evidence:
     for j in evidence.ranked("idle"):
         if plain_z[j] > critical_z(CHANCE, inputs) + WITHOUT_SKILL:
             evidence.verdicts[j] = "covered"
+        # Where a model is right to use an input, its error rises as much as its predictions move.
+        elif held.test and 2 * rise[j] > reliance[j] > LEANED_ON * reliance.max():
+            evidence.verdicts[j] = "unsure"
     return evidence
 
 
@@ -86,11 +95,13 @@ def _test(
 ) -> None:
     """Test each input alone, and then the sets that move together among those that failed."""
     rows, inputs = trial.x.shape
-    repeats = int(np.clip(min(3000, 18_000 // len(tested)) // rows, 1 + (rows < 3000), 8))
+    repeats = int(np.clip(min(2000, 12_000 // len(tested)) // rows, 1 + (rows < 3000), 8))
     shuffler = Shuffler(space, trial, evidence.importance, repeats, rng)
     few = trial.groups.max() + 1 < FEW_GROUPS
-    skilled = trial.loss(trial.predicted).mean() < trial.variance
-    critical = critical_z(CHANCE, inputs) * (1 if few else WIDENING) + WITHOUT_SKILL * (not skilled)
+    skilled = trial.unaltered.mean() < trial.variance
+    own_table = trial.fitted.held_out is not None and trial.fitted.held_out.test
+    widening = 1 if few or own_table else WIDENING
+    critical = critical_z(CHANCE, inputs) * widening + WITHOUT_SKILL * (not skilled)
 
     alone = np.zeros(inputs)
     for j, (_, predicted) in zip(tested, shuffler.outcomes([[j] for j in tested]), strict=True):
@@ -117,10 +128,15 @@ def _test(
             evidence.verdicts[best] = "real"
             sets += _linked_sets(linked, np.array([j for j in members if j != best]), tested)
             continue
-        for j in members:
-            evidence.verdicts[j] = "grouped"
-        direction = _direction(trial, members[0], values[..., 0], predicted)
-        evidence.groups.append(Group(tuple(members), direction))
+        # The others were shuffled too only so that they could not stand in for these.
+        weights = evidence.importance[members]
+        chief = np.array(members)[weights >= LEANED_ON * weights.max()]
+        named = [j for j in members if j in chief or likeness[j, chief].max() > FOLLOWING]
+        for j in named:
+            evidence.verdicts[j] = "grouped" if len(named) > 1 else "covered"
+        if len(named) > 1:
+            direction = _direction(trial, members[0], values[..., 0], predicted)
+            evidence.groups.append(Group(tuple(named), direction))
 
     real = evidence.ranked("real")
     for j in evidence.ranked("idle", "unsure"):

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from transect.genetic import distinct
+from transect.genetic import distinct, euclidean
 from transect.records import Array
 from transect.regions.checks import NEAREST, Witnesses, confirms, tells_apart, witnesses
 from transect.regions.context import contexts
 from transect.regions.evidence import Evidence
 from transect.regions.line import Line
-from transect.regions.region import Region, parting, regions_at, shared
+from transect.regions.region import Region, moved, parting, regions_at, shared
 from transect.regions.results import Finding, History
 from transect.regions.sentences import sentence
 from transect.regions.trial import Trial
@@ -78,7 +78,7 @@ def rank(findings: list[Finding], evidence: Evidence) -> tuple[Finding, ...]:
     """The fittest first, with the main ones marked.
 
     Those are the best along the most important inputs, then along the inputs with the fittest
-    findings, and then any in which one of these acts in another way.
+    findings, and then any in which one of these acts in another way or on another stretch.
     """
     by_fitness = sorted(findings, key=lambda finding: (-finding.fitness, finding.input))
     leads = {finding.input: finding for finding in reversed(by_fitness)}
@@ -90,7 +90,7 @@ def rank(findings: list[Finding], evidence: Evidence) -> tuple[Finding, ...]:
     del main[MOST_MAIN:]
     for finding in by_fitness:
         alike = [each for each in main if each.input == finding.input]
-        new = all(_story(each) != _story(finding) for each in alike)
+        new = all(_story(each) != _story(finding) or _apart(each, finding) for each in alike)
         if len(main) < MOST_MAIN and alike and new and finding.fitness > alike[0].fitness / 5:
             main.append(finding)
     return tuple(each.replace(main=any(each is m for m in main)) for each in by_fitness)
@@ -98,6 +98,10 @@ def rank(findings: list[Finding], evidence: Evidence) -> tuple[Finding, ...]:
 
 def _story(finding: Finding) -> tuple[int, str, bool]:
     return finding.output, finding.shape, finding.shape == "differs" and finding.end > finding.start
+
+
+def _apart(a: Finding, b: Finding) -> bool:
+    return a.shape != "differs" and (a.high < b.low or b.high < a.low)
 
 
 def _candidates(line: Line, history: History, checked: bool) -> Array:
@@ -115,7 +119,7 @@ def _spaced(line: Line, history: History, generation: int, count: int) -> Array:
     known = ~np.isnan(history.fitness[generation])
     ats = history.at[generation, known]
     genes = line.space.genes(ats)[:, line.others]
-    distances = np.array([np.linalg.norm(genes - each, axis=1) for each in genes])
+    distances = np.array([euclidean(genes, each) for each in genes])
     return ats[distinct(history.fitness[generation, known], distances, 0.05, count)]
 
 
@@ -177,7 +181,11 @@ def _best_attested(line: Line, kept: list[Region], rows: dict[Region, Witnesses]
 
 def _differ(line: Line, a: Region, b: Region, rows: dict[Region, Witnesses]) -> bool:
     if (overlap := shared(a, b)) is None:
-        return not rows or not _continues(line, a, b)
+        if not _continues(line, a, b):
+            return True
+        # A model that is described as it is can be asked whether the held values matter here.
+        whole = np.arange(len(b.samples))
+        return not rows and parting(line, moved(line, b, a.at), b, whole, whole) is not None
     in_a, in_b = overlap
     output = parting(line, a, b, in_a, in_b)
     if output is None or not rows:

@@ -54,11 +54,13 @@ def interval_fitness(
     Arguments are (profiles, samples), scaled to [0, 1]. `place` never decreases. An interval lies
     within one `stretch` of data, and a negative stretch is none.
     """
-    onward = np.arange(place.shape[1]) >= np.arange(place.shape[1])[:, None]
-    ahead = np.where(onward, mean[:, None], mean[:, :, None])
-    h = np.maximum.accumulate(ahead, axis=2) - np.minimum.accumulate(ahead, axis=2)
-    w = place[:, None] - place[:, :, None]
-    real = (w > 0) & (stretch[:, None] == stretch[:, :, None]) & (stretch[:, None] >= 0)
-    integral = gap_integral(place, gap)
-    p = (integral[:, None] - integral[:, :, None]) / np.where(real, w, np.inf)
-    return fitness(w, h, p, options) * real
+    from transect.regions.scans import measure_intervals
+
+    measures = np.zeros((3, *place.shape, place.shape[1]))
+    # Fresh arrays of one type, so that the scan is compiled once.
+    curves = np.array([place, mean, gap], float)
+    measure_intervals(
+        curves[0], curves[1], curves[2], np.array(stretch, np.int64, order="C"), measures
+    )
+    w, h, p = measures
+    return fitness(w, h, p, options) * (w > 0)

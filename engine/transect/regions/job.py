@@ -28,7 +28,7 @@ MOST_FREE = 48  # held inputs that a search varies; the rest keep the values of 
 SLIGHT = 0.003  # of the greatest importance
 # Profiles for one input: a base, and more for each input that is varied. Held-out rows cannot
 # place a region finely, whereas a model that is described as it is can be read to any precision.
-BUDGET_CHECKED, BUDGET_UNCHECKED = (200, 70), (900, 360)
+BUDGET_CHECKED, BUDGET_UNCHECKED = (120, 45), (900, 360)
 
 
 @dataclass(frozen=True)

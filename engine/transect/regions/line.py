@@ -184,15 +184,19 @@ class Line:
 
     def regions(self, genes: Array) -> tuple[Array, Array]:
         """Ats (chromosomes, inputs) and intervals (chromosomes, 2), in the table's units."""
-        scaled = np.empty((len(genes), len(self.others) + 1))
-        scaled[:, self.others], scaled[:, self.index] = genes[:, :-2], genes[:, -2]
-        ats, ends = self.space.points(scaled), self._ends(genes)
+        ats, ends = self._held(genes), self._ends(genes)
         ats[:, self.index] = self.xs[ends.sum(1) // 2]
         return ats, self.xs[ends]
 
     def nearest(self, shares: Array) -> Array:
         """The samples nearest to places on the axis, from 0 to 1."""
         return np.searchsorted((self.place[1:] + self.place[:-1]) / 2, shares)
+
+    def _held(self, genes: Array) -> Array:
+        """As the ats of `regions`, with any value for the line's own input."""
+        scaled = np.zeros((len(genes), len(self.others) + 1))
+        scaled[:, self.others] = genes[:, :-2]
+        return self.space.points(scaled)
 
     def _ends(self, genes: Array) -> Array:
         """(chromosomes, 2): the samples nearest to each interval's ends."""
@@ -210,7 +214,7 @@ class Line:
 
     def _repair(self, genes: Array) -> Array:
         if self.space.values:
-            genes[:, :-2] = self.space.genes(self.regions(genes)[0])[:, self.others]
+            genes[:, :-2] = self.space.genes(self._held(genes))[:, self.others]
         genes[:, -1] = np.minimum(genes[:, -1], 1 - genes[:, -2])
         return genes
 
@@ -224,7 +228,7 @@ class Line:
 
     def _score(self, genes: Array) -> Generation:
         """The fitness of each chromosome's own interval, as published."""
-        ats, (first, last) = self.regions(genes)[0], self._ends(genes).T
+        ats, (first, last) = self._held(genes), self._ends(genes).T
         sample = np.arange(len(self.xs))
         inside = (first[:, None] <= sample) & (sample <= last[:, None])
         real = (first < last) & (self.supported(ats) >= inside).all(1)
@@ -239,7 +243,7 @@ class Line:
 
     def _solve(self, genes: Array) -> Generation:
         """The best interval of each chromosome's profile, from a few points on its data."""
-        ats = self.regions(genes)[0]
+        ats = self._held(genes)
         supported = self.supported(ats)
         if self.unordered:
             curves = self.curves(ats, supported)
@@ -248,7 +252,7 @@ class Line:
             samples = spread_samples(supported, min(self.options.coarse, len(self.xs)))
             each = np.arange(len(genes))[:, None]
             curves = self.curves(ats, supported[each, samples], samples)
-            stretch = np.cumsum(~supported, axis=1)[each, samples] + np.cumsum(~curves.known, 1)
+            stretch = (~supported).cumsum(1)[each, samples] + (~curves.known).cumsum(1)
             _, mean, gap = self.response(curves)
             stretch[~curves.known] = -1
             table = interval_fitness(self.place[samples], mean, gap, stretch, self.options)
@@ -260,8 +264,9 @@ class Line:
 
 def spread_samples(marked: Array, count: int) -> Array:
     """(profiles, count): samples spread evenly over those marked in (profiles, samples)."""
-    ranks = np.linspace(0, 1, count) * np.maximum(marked.sum(1, keepdims=True) - 1, 0)
-    return np.take_along_axis(np.argsort(~marked, 1, kind="stable"), ranks.round().astype(int), 1)
+    ranks = np.arange(count) / max(count - 1, 1) * np.maximum(marked.sum(1, keepdims=True) - 1, 0)
+    each = np.arange(len(marked))[:, None]
+    return (~marked).argsort(1, kind="stable")[each, np.rint(ranks).astype(int)]
 
 
 def best_intervals(table: Array) -> tuple[Array, Array]:

@@ -65,7 +65,7 @@ class Region:
         least = min(max(self.blur, TURN[0] * self.height), TURN[1] * self.height)
         return self.ends if self.unordered else turning_points(self.curve, least)
 
-    @property
+    @functools.cached_property
     def shape(self) -> Shape:
         if self.unordered:
             return "differs"
@@ -75,6 +75,11 @@ class Region:
         if len(self.turns) == 3:
             return "peaks" if rising else "dips"
         return "rises" if rising else "falls"
+
+    @functools.cached_property
+    def span(self) -> tuple[int, int]:
+        """The first and last of `samples`. An ordered input has all those between."""
+        return int(self.samples[0]), int(self.samples[-1])
 
     @property
     def legs(self) -> list[slice]:
@@ -90,12 +95,13 @@ class Region:
 
 def centred(curves: Array) -> Array:
     """Curves (..., samples, outputs), each less its mean."""
-    return curves - curves.mean(-2, keepdims=True)
+    return curves - curves.sum(-2, keepdims=True) / curves.shape[-2]
 
 
 def centred_gap(members: Array) -> Array:
     """(..., outputs): the mean gap between centred members (members, ..., samples, outputs)."""
-    return np.ptp(centred(members), axis=0).mean(-2)
+    forms = centred(members)
+    return (forms.max(0) - forms.min(0)).sum(-2) / members.shape[-2]
 
 
 def turning_points(curve: Array, least: float) -> list[int]:
@@ -116,7 +122,11 @@ def turning_points(curve: Array, least: float) -> list[int]:
 
 def shared(a: Region, b: Region) -> tuple[Array, Array] | None:
     """Where among the samples of each they overlap, or None if under half of the shorter."""
-    _, in_a, in_b = np.intersect1d(a.samples, b.samples, assume_unique=True, return_indices=True)
+    if a.unordered:
+        _, in_a, in_b = np.intersect1d(a.samples, b.samples, return_indices=True)
+    else:
+        both = np.arange(max(a.span[0], b.span[0]), min(a.span[1], b.span[1]) + 1)
+        in_a, in_b = both - a.span[0], both - b.span[0]
     enough = max(2, min(len(a.samples), len(b.samples)) / 2)
     return (in_a, in_b) if len(in_a) >= enough else None
 
@@ -127,10 +137,10 @@ def parting(line: Line, a: Region, b: Region, in_a: Array, in_b: Array) -> int |
     Where the members hardly differ, any two curves would. So a small difference counts only if
     the response fades, or the members part, between the two regions.
     """
-    difference = centred(a.mean[in_a]) - centred(b.mean[in_b])
+    difference = centred(a.mean[in_a] - b.mean[in_b])
     blur = (centred_gap(a.members[:, in_a]) + centred_gap(b.members[:, in_b])) / 2
     share = np.ptp(difference, axis=0) / max(a.height, b.height)
-    apart = (np.abs(difference).mean(0) > blur) & (share > ROUNDING)
+    apart = (np.abs(difference).sum(0) > len(in_a) * blur) & (share > ROUNDING)
     output = next((output for output in (b.output, a.output) if apart[output]), None)
     if output is None or share[output] > PLAINLY_APART:
         return output
@@ -192,7 +202,7 @@ def _sure_part(members: Array, trusted: float) -> slice:
     A sentence quotes the ends, which is where a fitted curve is worst.
     """
     doubt = members.std(0)
-    sure = np.flatnonzero(doubt <= max(FANNING * np.median(doubt), trusted))
+    sure = np.flatnonzero(doubt <= max(FANNING * np.sort(doubt)[len(doubt) // 2], trusted))
     most = int(MOST_CUT * len(doubt))
     return slice(min(sure[0], most), max(sure[-1] + 1, len(doubt) - most))
 

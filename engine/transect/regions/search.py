@@ -19,6 +19,7 @@ from transect.regions.results import Search, Share
 from transect.regions.sentences import remarks
 from transect.regions.space import Space
 from transect.regions.trial import Trial
+from transect.regions.unconfirmed import unconfirmed
 from transect.tasks import Runner, task_rng
 from transect.trust.fitted import Fitted
 
@@ -115,7 +116,7 @@ def _conclude(search: Search, job: Job, outcomes: list[Outcome]) -> Search:
         shown = np.array(list(dict.fromkeys([*shown, *evidence.ranked()]))[:2])
     return search.replace(
         no_effect=tuple(without),
-        remarks=tuple(remarks(job.fitted, evidence, without, unfinished)),
+        remarks=(*remarks(job.fitted, evidence, without, unfinished), *unconfirmed(job, without)),
         pairs=best_pairs(job.fitted, job.space, shown, search.findings),
     )
 

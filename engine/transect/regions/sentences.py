@@ -21,12 +21,15 @@ def sentence(line: Line, region: Region, context: Context, rows_near: int) -> st
     fitted, column = line.fitted, line.fitted.inputs[line.index]
     subject = fitted.target.name
     if fitted.classes:
-        subject = f"the chance of {subject} {fitted.classes[region.output]}"
+        subject = f"the chance that {subject} is {fitted.classes[region.output]}"
     y = [_response(fitted, value, region.height) for value in region.curve[region.turns]]
     x = _distinctly(column, line.xs[region.samples[region.turns]])
     along = f"as {column.name} goes from {x[0]} to {x[-1]}"
     if region.shape == "differs":
-        story = f"{subject} is {y[0]} where {column.name} is {x[0]} and {y[1]} where it is {x[1]}"
+        story = f"{fitted.target.name} is "
+        if fitted.classes:
+            story += f"{fitted.classes[region.output]} with a chance of "
+        story += f"{y[0]} where {column.name} is {x[0]} and {y[1]} where it is {x[1]}"
     elif region.shape == "waves":
         low, high = (_response(fitted, f(region.curve), region.height) for f in (np.min, np.max))
         story = f"{subject} goes up and down between {low} and {high} {along}"
@@ -44,7 +47,7 @@ def sentence(line: Line, region: Region, context: Context, rows_near: int) -> st
     ]
     if held:
         story = f"With {listing(held)}, {story}"
-    elif fitted.classes:
+    elif fitted.classes and region.shape != "differs":
         story = "T" + story[1:]
     if context.decisive is not None:
         story += f"; the pattern depends on {fitted.inputs[context.decisive].name}"
@@ -73,8 +76,8 @@ def remarks(
                 way
             )
             said.append(
-                f"Only as a group: {listing([names[j] for j in group.inputs])}. They move together "
-                f"and predict {target}, but the rows cannot tell which of them does.{trend}"
+                f"Only as a group: {listing([names[j] for j in group.inputs])}. They are related, "
+                f"and together predict {target}, but held-out rows cannot tell them apart.{trend}"
             )
     for leader in dict.fromkeys(evidence.follows[j] for j in without if j in evidence.follows):
         followers = [names[j] for j in without if evidence.follows.get(j) == leader]

@@ -45,13 +45,16 @@ def critical_z(chance: float, tests: int) -> float:
 
 
 def slope(claimed: Array, seen: Array, groups: Array) -> Slope:
-    """The regression of seen on claimed, all (rows,), with an error from leaving each group out."""
-    labels = np.unique(groups, return_inverse=True)[1]
-    if len(claimed) and np.ptp(claimed):
-        claimed, seen = claimed - claimed.mean(), seen - seen.mean()
-        products, squares = np.bincount(labels, claimed * seen), np.bincount(labels, claimed**2)
-        value = products.sum() / squares.sum()
-        rest = np.maximum(squares.sum() - squares, 1e-9 * squares.sum())
-        error = np.linalg.norm((products - value * squares) / rest)
-        return Slope(float(value), max(float(error), 1e-9), len(squares))
+    """The regression of seen on claimed, all (rows,), with an error from leaving each group out.
+
+    Groups are labelled from 0.
+    """
+    if len(claimed) and claimed.max() > claimed.min():
+        claimed, seen = claimed - claimed.sum() / len(seen), seen - seen.sum() / len(seen)
+        products, squares = np.bincount(groups, claimed * seen), np.bincount(groups, claimed**2)
+        total = float(squares.sum())
+        value = float(products.sum()) / total
+        shifts = (products - value * squares) / np.maximum(total - squares, 1e-9 * total)
+        count = int(np.count_nonzero(np.bincount(groups)))
+        return Slope(value, max(math.sqrt(shifts @ shifts), 1e-9), count)
     return Slope(0.0, math.inf, 0)

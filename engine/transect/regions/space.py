@@ -8,10 +8,10 @@ from transect.records import Array
 from transect.table.columns import Column, filled
 from transect.tasks import task_rng
 from transect.trust.fitted import Fitted
+from transect.trust.voids import FEW_SETTINGS
 
 MOST_ROWS = 20_000
 MOST_CELLS = 1_000_000
-FEW_SETTINGS = 12
 MOST_LEVELS = 64  # along a nominal input only the commonest are compared
 
 
@@ -39,6 +39,7 @@ class Space:
             if self.inputs[j].discrete or len(values) <= few
         }
         """The values that each discrete input takes."""
+        self._between = {j: _between(values) for j, values in self.values.items()}
         self.support = fitted.support.core() if fitted.held_out else fitted.support
         """Where a region may lie."""
         self.unordered = np.array([column.kind in ("nominal", "binary") for column in self.inputs])
@@ -55,13 +56,13 @@ class Space:
     def points(self, genes: Array) -> Array:
         """The nearest points (points, inputs) that can exist."""
         points = self.low + genes * self.span
-        for j in self.values:
-            points[:, j] = self.snap(j, points[:, j])
+        for j, known in self.values.items():
+            points[:, j] = known[self._between[j].searchsorted(points[:, j])]
         return points
 
     def existing(self, points: Array) -> Array:
         """Points (points, inputs) with each value moved to the nearest that some row has."""
-        columns = zip(np.sort(self.rows.T), points.T, strict=True)
+        columns = zip(self._sorted, points.T, strict=True)
         return np.column_stack([_nearest(known, values) for known, values in columns])
 
     def snap(self, index: int, values: Array) -> Array:
@@ -69,6 +70,10 @@ class Space:
         if (known := self.values.get(index)) is None:
             return values.clip(self.low[index], self.low[index] + self.span[index])
         return np.where(np.isnan(values), np.nan, _nearest(known, values))
+
+    @functools.cached_property
+    def _sorted(self) -> Array:
+        return np.sort(self.rows.T)
 
     @functools.cached_property
     def grain(self) -> Array:
@@ -106,4 +111,8 @@ class Space:
 
 def _nearest(known: Array, values: Array) -> Array:
     """For each value, the nearest of those known, which are sorted."""
-    return known[np.searchsorted((known[1:] + known[:-1]) / 2, values)]
+    return known[_between(known).searchsorted(values)]
+
+
+def _between(known: Array) -> Array:
+    return (known[1:] + known[:-1]) / 2

@@ -37,6 +37,8 @@ class Trial:
             self.groups = np.unique(held.groups[rows], return_inverse=True)[1]
             self.truth = _truth(fitted, held.y[rows])
         self.variance = float(np.nansum(np.nanvar(self.truth, axis=0)))
+        self.unaltered = self.loss(self.predicted)
+        """(rows,): the loss of `predicted`."""
 
     def predict(self, points: Array, rows: Array) -> Array:
         """(points, outputs) at altered copies of `x[rows]`, by the members that never saw them."""
@@ -56,23 +58,27 @@ class Trial:
 
     def loss(self, predicted: Array) -> Array:
         """(..., rows): the squared error of predictions (..., rows, outputs)."""
-        return np.nan_to_num((self.truth - predicted) ** 2, posinf=0).sum(-1)
+        return _finite((self.truth - predicted) ** 2).sum(-1)
+
+    def shift(self, predicted: Array) -> float:
+        """The mean squared change from the unaltered predictions to these (..., rows, outputs)."""
+        return float(_finite((predicted - self.predicted) ** 2).sum()) / predicted.size
 
     def moved(self, predicted: Array) -> bool:
-        """Whether predictions (..., rows, outputs) differ from the unaltered ones at all."""
-        return bool(np.nanmean((predicted - self.predicted) ** 2) > SLIGHT * self.variance)
+        """Whether they differ at all."""
+        return self.shift(predicted) > SLIGHT * self.variance
 
     def z(self, predicted: Array, groups: Array) -> float:
         """How surely predictions (repeats, rows, outputs) are worse, across groups (rows,)."""
         if not self.moved(predicted):
             return 0.0
         if groups.max() + 1 < min(FEW_GROUPS, len(groups) / 3):
-            before = np.bincount(groups, self.loss(self.predicted))
+            before = np.bincount(groups, self.unaltered)
             after = np.array([np.bincount(groups, loss) for loss in self.loss(predicted)])
             # Blocks differ widely in their error, and the worst would drown the rest.
             return mean_z(((after - before) / np.maximum(after + before, 1e-300)).mean(0))
         # Unsquared, so that a few large errors do not hide what most rows show.
-        rise = np.sqrt(self.loss(predicted)).mean(0) - np.sqrt(self.loss(self.predicted))
+        rise = np.sqrt(self.loss(predicted)).mean(0) - np.sqrt(self.unaltered)
         return mean_z(np.bincount(groups, rise))
 
     def tracks(self, inputs: Sequence[int]) -> bool:
@@ -95,6 +101,10 @@ class Trial:
         blocks = np.repeat(self.groups[lag:][within], stale.shape[1])
         shown = slope(claimed.ravel(), seen.ravel(), blocks)
         return shown.above(0) > TRACKING
+
+
+def _finite(values: Array) -> Array:
+    return np.where(np.isfinite(values), values, 0)
 
 
 def _truth(fitted: Fitted, y: Array) -> Array:

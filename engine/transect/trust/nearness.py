@@ -137,3 +137,50 @@ def count_near_box(
                 break
         count += total <= room
     return count
+
+
+@numba.njit(cache=True, nogil=True)
+def clear_voids(voids: Array, ats: Array, x: int, xs: Array, y: int, ys: Array, out: Array) -> None:
+    """Clear `out` (ats, ys, xs) inside each void. An axis whose input is -1 is one value."""
+    for p in range(len(ats)):
+        for v in range(len(voids)):
+            left = bottom = np.float32(-np.inf)
+            right = top = np.float32(np.inf)
+            for side in range(2):
+                j, low, high = int(voids[v, side, 0]), voids[v, side, 1], voids[v, side, 2]
+                if j == x:
+                    left, right = low, high
+                elif j == y:
+                    bottom, top = low, high
+                elif not low < ats[p, j] < high:
+                    break
+            else:
+                for line in range(len(ys)):
+                    if bottom < ys[line] < top:
+                        for column in range(len(xs)):
+                            out[p, line, column] &= (xs[column] <= left) | (right <= xs[column])
+
+
+@numba.njit(cache=True, nogil=True)
+def clear_strained(
+    ties: Array, ats: Array, x: int, xs: Array, y: int, ys: Array, out: Array
+) -> None:
+    """Clear `out` (ats, ys, xs) where a tie (inputs + 1,) is broken."""
+    held = np.empty(len(ties))
+    for p in range(len(ats)):
+        for t in range(len(ties)):
+            held[t] = ties[t, -1]
+            for j in range(ats.shape[1]):
+                held[t] += ties[t, j] * ats[p, j] * (j != x and j != y)
+        for line in range(len(ys)):
+            # Along x each tie holds on one stretch, so all of them do too.
+            left, right = -np.inf, np.inf
+            for t in range(len(ties)):
+                slope = ties[t, x] if ties[t, x] else 1e-30
+                middle = -(held[t] + ties[t, y] * ys[line]) / slope
+                left, right = (
+                    max(left, middle - 1 / abs(slope)),
+                    min(right, middle + 1 / abs(slope)),
+                )
+            for column in range(len(xs)):
+                out[p, line, column] &= (left <= xs[column]) & (xs[column] <= right)

@@ -3,18 +3,20 @@
 A point is on data when enough distinct rows lie within a radius in standardised inputs, and it
 keeps each tie: an input that the others predict well stays about as close to that prediction as
 it does in the rows. With many inputs, distance alone would miss two that were moved apart.
+It would also miss a gap in one input, so the point must lie in no void either.
 """
 
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from transect.records import Array, Record
 from transect.table.columns import Column
 from transect.tasks import checkpoint, task_rng
 from transect.trust.ties import correlation, predictors
+from transect.trust.voids import find_voids
 
 MOST_ROWS = 4096
 MOST_CELLS = 500_000
@@ -28,6 +30,7 @@ LEVEL_GAP = 2.0  # between two levels, as between those of an evenly split binar
 FAR = 1e6  # standardised values are clipped here, so that their squares fit in float32
 TIED = 0.6  # the R squared from which an input counts as predicted by the others
 CHUNK = 16384
+NO_AXIS = np.zeros(1, np.float32)
 
 
 class Support(Record):
@@ -43,6 +46,8 @@ class Support(Record):
     needed: int
     ties: Array
     """(ties, inputs + 1): a standardised point z keeps them where |ties @ (z, 1)| <= 1."""
+    voids: Array = Field(default_factory=lambda: np.empty((0, 2, 3), np.float32))
+    """(voids, 2, 3) float32: boxes that hold no row, as `find_voids` gives them."""
     inner: tuple[float, float] = (1, 1)
     """The shares of the radius, and of the ties' slack, that make the `core`."""
     notes: tuple[str, ...] = ()
@@ -54,6 +59,8 @@ class Support(Record):
             {a.shape for a in (self.typical, self.scale, self.nominal)} != {(inputs,)}
             or (self.rows.ndim, len(self.rows), self.rows.dtype) != (2, inputs, np.float32)
             or self.ties.shape[1:] != (inputs + 1,)
+            or (self.voids.shape[1:], self.voids.dtype) != ((2, 3), np.float32)
+            or not np.isin(self.voids[..., 0], np.arange(inputs)).all()
             or not all(np.isfinite(a).all() for a in (self.typical, self.rows, self.radius))
             or not (self.scale > 0).all()
         ):
@@ -80,6 +87,7 @@ class Support(Record):
         note = f"Whether data lies near a point is judged from a sample of {len(kept):,} rows."
         radius, core_radius = _radii(rows, _caps(nominal), needed)
         ties, core_slack = _ties(z[whole if 2 * len(whole) > len(kept) else kept], nominal)
+        spans = np.array([(column.low, column.high) for column in inputs], float).T
         return cls(
             typical=typical,
             scale=scale,
@@ -88,6 +96,7 @@ class Support(Record):
             radius=radius,
             needed=needed,
             ties=ties,
+            voids=find_voids(inputs, z, np.isnan(sample), _standardise(spans, typical, scale)),
             inner=(core_radius / radius, core_slack),
             notes=(note,) if sampled else (),
         )
@@ -109,14 +118,15 @@ class Support(Record):
 
     def on_data(self, points: Array) -> Array:
         """(points,) bool for points (points, inputs)."""
-        from transect.trust.nearness import points_covered
+        from transect.trust.nearness import clear_voids, points_covered
 
         covered = np.empty(len(points), bool)
         for first in range(0, len(points), CHUNK):
             checkpoint()
             z, out = self._points(points[first : first + CHUNK]), covered[first : first + CHUNK]
             points_covered(self.rows, _caps(self.nominal), z, self.radius**2, self.needed, out)
-            out &= (np.abs(self._strain(z)) <= 1).all(1)
+            out &= (np.abs(z @ self.ties[:, :-1].T + self.ties[:, -1]) <= 1).all(1)
+            clear_voids(self.voids, z, -1, NO_AXIS, -1, NO_AXIS, out.reshape(-1, 1, 1))
         return covered
 
     def grid(
@@ -129,7 +139,7 @@ class Support(Record):
 
     def lines(self, ats: Array, x: int, xs: Array) -> Array:
         """(ats, xs) bool: `on_data` at each of ats (ats, inputs) with x set to each of xs."""
-        return self._planes(ats, x, xs, -1, np.zeros(1, np.float32))[:, 0]
+        return self._planes(ats, x, xs, -1, NO_AXIS)[:, 0]
 
     def rows_near(self, table: Array, at: Array, x: int, low: float, high: float) -> int:
         """How many rows of a table (rows, inputs) lie near `at` as x goes from low to high."""
@@ -150,36 +160,27 @@ class Support(Record):
         values = np.round(values) if self.nominal[index] else np.asarray(values)
         return _standardise(values, self.typical[index], self.scale[index])
 
-    def _strain(self, z: Array) -> Array:
-        """(points, ties): beyond 1 either way, the tie is broken."""
-        return z @ self.ties[:, :-1].T + self.ties[:, -1]
-
     def _planes(self, ats: Array, x: int, xs: Array, y: int, up: Array) -> Array:
-        from transect.trust.nearness import planes_covered
+        from transect.trust.nearness import clear_strained, clear_voids, planes_covered
 
         if not (0 <= x < len(self.typical) and -1 <= y < len(self.typical)):
             raise IndexError("no such input")
         z, across = self._points(ats), self._axis(x, xs)
-        by_x, by_y = np.argsort(across), np.argsort(up)
+        by_x, by_y = across.argsort(kind="stable"), up.argsort(kind="stable")
+        across, up, x, y = across[by_x], up[by_y], int(x), int(y)
         covered = np.empty((len(z), len(up), len(across)), bool)
         if covered.size:
-            axes: tuple[Any, ...] = int(x), across[by_x], _density(across[by_x]), int(y), up[by_y]
+            axes: tuple[Any, ...] = x, across, _density(across), y, up
             room = self.radius**2
             planes_covered(self.rows, _caps(self.nominal), z, *axes, room, self.needed, covered)
-        covered = covered[:, np.argsort(by_y)].take(np.argsort(by_x), axis=2)
-        if len(self.ties):
-            z[:, [x, y] if y >= 0 else x] = 0
-            # Along x each tie holds on one stretch, so all of them do too.
-            strain = self._strain(z)[:, None] + up[:, None] * self.ties[:, y]
-            slope = np.where(self.ties[:, x] == 0, 1e-30, self.ties[:, x])
-            middle, reach = -strain / slope, 1 / np.abs(slope)
-            covered &= across >= (middle - reach).max(2, keepdims=True)
-            covered &= across <= (middle + reach).min(2, keepdims=True)
-        return covered
+            clear_voids(self.voids, z, x, across, y, up, covered)
+            if len(self.ties):
+                clear_strained(self.ties, z, x, across, y, up, covered)
+        return covered.take(by_y.argsort(), axis=1).take(by_x.argsort(), axis=2)
 
 
 def _standardise(points: Array, typical: Array, scale: Array) -> Array:
-    z = np.clip((points - typical) / scale, -FAR, FAR).astype(np.float32, order="C")
+    z = np.minimum(np.maximum((points - typical) / scale, -FAR), FAR).astype(np.float32, order="C")
     z[np.isnan(z)] = 0
     return z
 
@@ -190,8 +191,8 @@ def _caps(nominal: Array) -> Array:
 
 def _density(axis: Array) -> float:
     """The values per unit of an evenly spaced axis, or 0."""
-    gaps = np.diff(axis)
-    even = len(gaps) and gaps[0] > 1e-9 and np.ptp(gaps) < 1e-3 * gaps[0]
+    gaps = axis[1:] - axis[:-1]
+    even = len(gaps) and gaps[0] > 1e-9 and gaps.max() - gaps.min() < 1e-3 * gaps[0]
     return len(gaps) / float(axis[-1] - axis[0]) if even else 0.0
 
 

@@ -133,7 +133,7 @@ def _recombine(shifts: Array, gains: Array, steps: Array, unordered: Array) -> A
     One child inherits every mutation that gained. Two go up the slope that the mutants show, and
     two go to the top of a parabola through them: one for each gene, and one for all.
     """
-    better = np.nan_to_num(gains, nan=-np.inf)
+    better = np.fmax(gains, -np.inf)
     inherited = np.take_along_axis(shifts * (better > 0), better.argmax(1)[:, None], 1)[:, 0]
     with np.errstate(divide="ignore", invalid="ignore"):
         rates = np.where(unordered | (shifts == 0), np.nan, gains / shifts)
@@ -141,10 +141,11 @@ def _recombine(shifts: Array, gains: Array, steps: Array, unordered: Array) -> A
         bend = 2 * (down - up) / (shifts[:, 0] - shifts[:, 1])
         slope = up + bend * shifts[:, 0] / 2
         # Against a wall on one side, only a gain on the other is worth following.
-        slope = np.where(np.isnan(slope), np.nan_to_num(np.fmax(up, 0) + np.fmin(down, 0)), slope)
+        slope = np.where(np.isnan(slope), np.fmax(up, 0) + np.fmin(down, 0), slope)
         common = np.nansum(bend, 1, keepdims=True) / np.isfinite(bend).sum(1, keepdims=True)
         uphill = steps[:, None] * slope / np.linalg.norm(slope, axis=1, keepdims=True)
         tops = [np.where(each > 0, slope / each, 2 * inherited) for each in (bend, common)]
-    moves = np.nan_to_num(np.stack([inherited, uphill, 3 * uphill, *tops], axis=1))
+    moves = np.stack([inherited, uphill, 3 * uphill, *tops], axis=1)
+    moves[np.isnan(moves)] = 0
     limit = 6 * steps[:, None, None]
     return np.where(unordered, inherited[:, None], np.clip(moves, -limit, limit))

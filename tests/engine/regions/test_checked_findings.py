@@ -1,5 +1,7 @@
 """Fitted models, whose findings held-out rows must back."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -141,6 +143,7 @@ def test_a_class_finding_is_a_probability_that_changes_at_the_true_boundary():
     target, _ = result(frame.assign(kind=np.where(frame.b > 0.5, "late", "early")))
     (finding,) = target["findings"]
     assert (finding["input"], finding["class"], finding["shape"]) == ("b", "late", "rises")
+    assert finding["text"].startswith("The chance that kind is late rises from ")
     assert finding["start"] < 0.05 < 0.95 < finding["end"]
     low, high = finding["text"].split("mostly between ")[1].split(" (")[0].split(" and ")
     assert 0.2 < float(low) < 0.55 and 0.45 < float(high) < 0.8
@@ -150,4 +153,35 @@ def test_each_cluster_of_a_lone_input_has_its_own_finding():
     target, _ = result("example:clusters")
     spans = sorted((each["from"], each["to"]) for each in target["findings"])
     assert len(spans) == 3
+    assert all(each["main"] for each in target["findings"])
     assert spans[0][1] < spans[1][0] < spans[1][1] < spans[2][0]
+
+
+def test_a_class_finding_along_levels_reads_as_a_sentence():
+    frame, noise = normal(5, names="a")
+    frame["tray"] = np.where(noise > 0, "glass", "steel")
+    target, _ = result(frame.assign(burnt=np.where(noise > 0, "no", "yes")))
+    (finding,) = target["findings"]
+    assert re.match(r"burnt is yes with a chance of \d% where tray is glass and ", finding["text"])
+
+
+def test_what_few_test_rows_cannot_confirm_is_told_apart_from_the_findings():
+    frame, noise = normal(6, 360, "abcd")
+    frame["b"] = frame.a + 0.02 * frame.b
+    frame["d"] = frame.a + 0.7 * frame.d
+
+    def model(rows):
+        return rows.a + 2 * rows.b + 3 * rows.c
+
+    frame["y"] = model(frame) + noise
+    target, search = result(frame[:300], model=model, holdout=frame[300:])
+    assert [(each["input"], each["checked"]) for each in target["findings"]] == [("c", True)]
+    group, idle, *told = search.remarks
+    assert group.startswith("Only as a group: b and a. ")
+    assert idle == "No reliable effect: d."
+    number = r"(-?[\d.]+)"
+    for remark, (name, rate) in zip(told, [("b", 2), ("a", 1)], strict=True):
+        assert remark.startswith("Unconfirmed, from the model alone")
+        said = f"rises from {number} to {number} as {name} goes from {number} to {number}"
+        start, end, low, high = map(float, re.search(said, remark).groups())
+        assert end - start == pytest.approx(rate * (high - low), rel=0.15)

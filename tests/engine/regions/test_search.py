@@ -194,3 +194,13 @@ def test_a_strategy_that_yields_the_wrong_shape_is_named(plane):
 
 def test_a_board_reaches_another_process_without_its_watcher():
     assert pickle.loads(pickle.dumps(Board(lambda outcomes: None))).close() == []
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_linear_model_has_one_finding_for_each_input_and_no_interaction(dtype):
+    frame = uniform("abcd")
+    frame["b"] = frame.a + 0.3 * frame.b
+    weights = np.array([3.1, -1.7, 0.9, 2.3])
+    found = described(frame, lambda f: (f.to_numpy() @ weights + 20).astype(dtype)).searched()
+    assert sorted(each.input for each in found.findings) == [0, 1, 2, 3]
+    assert not any(each.depends_on is not None or "depends" in each.text for each in found.findings)
