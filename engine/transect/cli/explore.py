@@ -12,6 +12,7 @@ from cyclopts import Parameter
 from transect.cli import flags
 from transect.cli.terminal import TerminalProgress, note, print_session
 from transect.examples import DEFAULT
+from transect.files import check_writable, free_name
 from transect.progress import Progress
 
 
@@ -75,11 +76,11 @@ def explore(
     no_view
         Open no window.
     """
-    from transect.files import free_name
     from transect.session import exploring
     from transect.session.storage import KnownFiles
 
     if output:
+        check_writable(output)
         flags.check_output(output, table, holdout, model)
         KnownFiles().check_replaceable(output, force)
     with contextlib.redirect_stdout(sys.stderr):  # a user's model may print
@@ -156,6 +157,7 @@ def search(
     """
     opened = opening.load(session)
     if output:
+        check_writable(output)
         opened.files.check_replaceable(output, force)
     before = {name: opened.searched(name) for name in opened.targets}
     progress = TerminalProgress()
@@ -175,8 +177,6 @@ def search(
             opened.record_findings(name)
     path = output or session
     if progress.cancelled.is_set() and not output:
-        from transect.files import free_name
-
         # A part of a search must not take the place of a whole one.
         path = free_name(f"{session.with_suffix('')}-stopped", ".h5")
     opened.save(path, force=force)

@@ -40,7 +40,8 @@ def write_movie(
     progress: Progress | None = None,
 ) -> None:
     """The path's ending chooses the format. With none, it is a folder with a PNG for each step."""
-    path, steps, progress = Path(path), session.timeline[:], progress or Progress()
+    path = Path(path).expanduser()
+    steps, progress = session.timeline[:], progress or Progress()
     if not steps:
         raise TransectError("The timeline has no steps. Record some first.")
     with progress.bar("Drawing the steps", len(steps)) as count:

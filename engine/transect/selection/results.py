@@ -99,7 +99,7 @@ class Selection:
         """Write each set's training table as CSV, and return the paths in the order of `sets`."""
         from transect.selection.exporting import export_tables
 
-        return export_tables(self, Path(folder), force)
+        return export_tables(self, Path(folder).expanduser(), force)
 
     def write_page(self, path: str | Path) -> None:
         """Write one self-contained HTML page."""

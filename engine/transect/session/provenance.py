@@ -28,10 +28,15 @@ def _plain(value: Any) -> Any:
     if isinstance(value, str | bool):
         return value
     if isinstance(value, Mapping):
-        return [f"{key}={each}" for key, each in value.items()]
+        return [f"{name}={_kind(kind)}" for name, kind in value.items()]
     if np.iterable(value):
         return [str(each) for each in value]
     return int(value) if isinstance(value, numbers.Integral) else str(value)
+
+
+def _kind(kind: Any) -> str:
+    """As `--kind` spells it. Python also takes the levels of an ordinal column as a list."""
+    return kind if isinstance(kind, str) else f"ordinal:{','.join(map(str, kind))}"
 
 
 def versions(registry: Registry) -> dict[str, str]:

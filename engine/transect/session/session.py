@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from transect.errors import TransectError
+from transect.files import check_writable
 from transect.plugin.ensemble import Ensemble
 from transect.plugin.registry import Registry
 from transect.progress import Progress
@@ -201,7 +202,7 @@ class Session:
         **place: Any,
     ) -> ViewState:
         """The state for `x`, `y`, `at` and `finding`, with options of views and layers by name."""
-        state = self.scene(target or self.targets[0]).start(view, **place)
+        state = self.scene(self.targets[0] if target is None else target).start(view, **place)
         return with_options(state, self.registry, self._contents.options, options)
 
     def frame(self, state: ViewState, *, draft: bool = False, dark: bool = False) -> Frame:
@@ -254,7 +255,7 @@ class Session:
     ) -> None:
         """Search one target again, or all of them. If it is stopped, it keeps what it has found."""
         changed = searching.check_again(options, self.registry)
-        for name in [self.analysis(target).target] if target else self.targets:
+        for name in self.targets if target is None else [self.analysis(target).target]:
             known = self._analyses[name]
             plan = searching.Plan.like(known.search, self.registry, strategy, changed)
             axes = known.search.along if along is None else searching.axes(along, self.inputs)
@@ -292,6 +293,7 @@ class Session:
         if not (path := path or self.path):
             raise TransectError("This session has no file yet. Give a path to save it to.")
         path = Path(path).expanduser()
+        check_writable(path)
         self.files.check_replaceable(path, force)
         self.unsaved = False  # before the snapshot, so that a change during the write counts
         try:

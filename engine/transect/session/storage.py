@@ -6,7 +6,6 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from transect.errors import TransectError
-from transect.files import check_writable
 from transect.plugin.ensemble import Ensemble
 from transect.session.container import damaged, read_tree, write_tree
 from transect.session.contents import Contents
@@ -52,7 +51,6 @@ class KnownFiles:
 
     def check_replaceable(self, path: Path, force: bool) -> None:
         """Refuse to overwrite another session, or changes that were saved from elsewhere."""
-        check_writable(path)
         known = self._stamps.get(path.resolve())
         if force or not path.is_file() or known == _stamp(path):
             return

@@ -12,7 +12,15 @@ from transect_plugins.external.callers import Caller
 
 def responses(caller: Caller, answer: Any, target: Column, rows: int) -> Array:
     """(rows, outputs): a number, or a probability for each of the target's classes."""
-    values = np.asarray(answer)
+    # Sorting, merging or grouping reorders a pandas answer, and its index says which row is which.
+    if isinstance(answer, pd.Series | pd.DataFrame) and _is_shuffled(answer.index):
+        answer = answer.sort_index()
+    try:
+        values = np.asarray(answer)
+    except ValueError:
+        raise TransectError(
+            f"{caller.name} returned rows of different lengths. It must return an array."
+        ) from None
     if values.ndim not in (1, 2) or len(values) != rows:
         raise _wrong_shape(caller, values, rows, "one answer for each row")
     values = values.reshape(rows, -1)
@@ -56,6 +64,13 @@ def class_indices(
             f"on, or if {target.name} is a number, add --kind {target.name}=number."
         )
     return np.array(found, int)[codes]
+
+
+def _is_shuffled(index: pd.Index) -> bool:
+    """Whether it numbers the rows from 0, as the model's frame did, but in another order."""
+    if index.dtype.kind != "i" or index.is_monotonic_increasing:
+        return False
+    return np.array_equal(np.sort(index), np.arange(len(index)))
 
 
 def _finite(caller: Caller, values: Array, hint: str = "") -> Array:

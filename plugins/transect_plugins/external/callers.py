@@ -1,8 +1,9 @@
 """One model of the user's, behind a form that is the same for every library."""
 
+import re
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -65,9 +66,18 @@ class Function(Caller):
         if self.name == "<lambda>":
             self.name = "an unnamed function"
         # Such as `classifier.predict_proba`, whose columns are in its owner's order.
-        if hasattr(owner := getattr(function, "__self__", None), "classes_"):
-            self.task, self.classes = "classification", np.ravel(owner.classes_).tolist()
+        owner = getattr(function, "__self__", None)
+        if (classes := getattr(owner, "classes_", None)) is not None:
+            self.task, self.classes = "classification", np.ravel(classes).tolist()
+        if (names := getattr(owner, "feature_names_in_", None)) is not None:
+            self.inputs = column_names(names)
 
     def call(self, frame: pd.DataFrame) -> Any:
         with ONE_AT_A_TIME:
             return self._function(frame)
+
+
+def column_names(names: Iterable[Any]) -> list[str] | None:
+    """None for those that LightGBM makes up for the columns of an array."""
+    texts = [str(name) for name in names]
+    return None if all(re.fullmatch(r"Column_\d+", text) for text in texts) else texts

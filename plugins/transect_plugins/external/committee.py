@@ -30,8 +30,9 @@ ROWS_A_CALL = 1 << 17
 class Committee(OwnModel):
     """One model, whose members are its own parts if it has any, or several, each one member."""
 
-    def __init__(self, callers: Sequence[Caller]) -> None:
-        self.callers = callers
+    def __init__(self, callers: Sequence[Caller], split: bool = True) -> None:
+        """Without `split`, a lone forest is one member: it is the only copy of `--refit 1`."""
+        self.callers, self._split = callers, split
         names = list(dict.fromkeys(caller.name for caller in callers))
         self.name = ", ".join(names[:3]) + (" and others" if len(names) > 3 else "")
         tasks = {caller.task for caller in callers if caller.task}
@@ -44,7 +45,7 @@ class Committee(OwnModel):
             self.inputs = list(dict.fromkeys(n for caller in callers for n in caller.inputs or ()))
 
     def bind(self, inputs: Sequence[Column], target: Column) -> Ensemble:
-        return Bound([Wired(caller, inputs, target) for caller in self.callers], split=True)
+        return Bound([Wired(caller, inputs, target) for caller in self.callers], self._split)
 
     def fit(self, training: Training) -> Ensemble:
         wired = [Wired(caller, training.inputs, training.target) for caller in self.callers]
@@ -168,7 +169,7 @@ class Bound(Ensemble):
                 return None
             formats.append(packed[0])
             arrays[str(index)] = np.frombuffer(packed[1], np.uint8)
-        return Stored(arrays=arrays, json_data={"formats": formats})
+        return Stored(arrays=arrays, json_data={"formats": formats, "split": self._split})
 
 
 @contextlib.contextmanager

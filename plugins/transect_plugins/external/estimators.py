@@ -1,6 +1,5 @@
 """Anything with scikit-learn's `predict`: pipelines, forests, XGBoost, LightGBM."""
 
-import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +11,7 @@ from sklearn import base, ensemble, exceptions, pipeline, utils
 
 from transect.plugin import Array, TransectError
 from transect_plugins.external import archives
-from transect_plugins.external.callers import ONE_AT_A_TIME, Caller
+from transect_plugins.external.callers import ONE_AT_A_TIME, Caller, column_names
 
 GROUPS = 10
 """Single trees are too noisy to be members, so they are gathered into this many small forests."""
@@ -33,10 +32,8 @@ class Estimator(Caller):
         self._steps, self._last = _unwrap(model)
         self.name = type(self._last).__name__ + (" pipeline" if self._steps else "")
         names = getattr(model, "feature_names_in_", getattr(model, "feature_names", None))
-        # LightGBM makes up names for the columns of an array.
-        if names is not None and not all(re.fullmatch(r"Column_\d+", str(n)) for n in names):
-            self.inputs = [str(name) for name in names]
-        else:
+        self.inputs = None if names is None else column_names(names)
+        if self.inputs is None:
             self.width = getattr(model, "n_features_in_", None)
         if hasattr(model, "classes_"):
             self.classes = np.ravel(model.classes_).tolist()

@@ -36,7 +36,7 @@ def restore_model(stored: Stored) -> Committee:
         else:
             with _same_versions():
                 callers.append(_estimator(archives.unpack_stored(packed)))
-    return Committee(callers)
+    return Committee(callers, bool(stored.json_data.get("split", True)))
 
 
 def _callers(given: Any, trust: bool) -> list[Caller] | None:

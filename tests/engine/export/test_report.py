@@ -1,5 +1,6 @@
 import base64
 import io
+import json
 import shlex
 from html.parser import HTMLParser
 
@@ -7,6 +8,7 @@ from PIL import Image
 
 import transect
 from transect.plugin import Registry
+from transect.session.provenance import repeat_command
 
 
 class Page(HTMLParser):
@@ -54,3 +56,11 @@ def test_names_and_captions_stay_text_with_no_plugin_too(oven, tmp_path):
     assert "<iframe>{{ 7 * 7 }}" in report.texts
     assert len(report.links) == len(session.timeline)
     assert any("not loaded" in text for text in report.texts)
+
+
+def test_levels_given_as_a_list_are_repeated_as_the_flag(command, oven):
+    oven.to_csv("t.csv", index=False)
+    kind = {"tray": ["stone", "glass", "steel"]}
+    session = transect.explore("t.csv", kind=kind, model="gmdh", members=3)
+    again = command(*shlex.split(repeat_command(session.contents))[1:], "--json")
+    assert json.loads(again.out)["targets"] == session.summary()["targets"]

@@ -160,3 +160,11 @@ def test_a_date_is_predicted_as_a_date(oven, command):
     finding = session.summary()["targets"][0]["findings"][0]
     expected = pd.Timestamp("2024-03-01") + pd.Timedelta(days=finding["from"])
     assert abs(pd.Timestamp(finding["start"]) - expected) < pd.Timedelta(hours=1)
+
+
+def test_a_target_labelled_zero_is_not_taken_for_none(oven):
+    table = oven[["heat", "steam", "crust"]].assign(loss=-oven.crust).set_axis([3, 2, 1, 0], axis=1)
+    session = transect.explore(table, [1, 0], model="gmdh", members=3)
+    assert session.state(target=0).target == "0"
+    session.search(target=0)
+    assert [session.analysis(name).search_number for name in session.targets] == [0, 1]

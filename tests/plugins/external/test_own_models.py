@@ -182,7 +182,10 @@ def test_a_model_that_is_not_stored_is_checked_when_it_is_attached(command, oven
     )
     monkeypatch.setattr(sys, "path", sys.path.copy())
     oven.to_csv("t.csv", index=False)
-    made = command("explore", "t.csv", "--model", "recipes:crust", "--no-view", "--along", "heat")
+    with pytest.warns(UserWarning, match="but not the model"):
+        made = command(
+            "explore", "t.csv", "--model", "recipes:crust", "--no-view", "--along", "heat"
+        )
     assert "No held-out error" in made.out
     assert "Attach it with --model" in command("predict", "t.h5", "t.csv").err
     assert (
