@@ -71,7 +71,7 @@ def weigh(trial: Trial, space: Space, rng: np.random.Generator) -> Evidence:
         p = np.array([next(altered) for _ in orders])
         plain = np.mean([trial.z(each[None], trial.groups) for each in p]) if held else 0
         outcomes.append((trial.loss(p).mean() - before, trial.shift(p), plain))
-    rise, reliance, plain_z = np.transpose(outcomes)
+    rise, reliance, plain_z = np.array(outcomes, float).T
     if held is None:
         return Evidence(rise, reliance, ["unchecked" if each > 0 else "idle" for each in rise])
     evidence = Evidence(np.maximum(rise, 0), reliance, ["idle"] * inputs)

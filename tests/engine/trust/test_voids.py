@@ -105,3 +105,12 @@ def test_missing_cells_stay_on_data_and_do_not_widen_a_levels_range():
 def test_a_void_in_an_input_that_does_not_exist_is_refused(birds):
     with pytest.raises(ValueError, match="line up"):
         birds[1].replace(voids=birds[1].voids + np.float32([30, 0, 0]))
+
+
+def test_a_few_dates_are_no_designed_experiment():
+    x = np.random.default_rng(2).normal(size=(300, 8))
+    x[:, 0] = 86_400 * np.resize([0, 1, 2, 3, 365, 366, 367, 368], 300)
+    columns = [Column.describe("x", values, time=j == 0) for j, values in enumerate(x.T)]
+    support = Support.learn(columns, x)
+    assert share(support, x, {0: 86_400 * 180}) == 0
+    assert share(support, x, {0: 86_400 * 2.5}) > 0.9
