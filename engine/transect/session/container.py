@@ -99,7 +99,7 @@ def _read_apart(path: Path) -> dict[str, Array]:
         limit = threading.Timer(60 + path.stat().st_size / 5e6, reader.kill)
         limit.start()
         try:
-            stopped = {"damaged": "the HDF5 library stopped or hung on it"}
+            stopped: dict[str, Any] = {"damaged": "the HDF5 library stopped or hung on it"}
             answer = json.loads(reader.stdout.readline() or "null") or stopped
             datasets = {
                 k: np.empty(size, kind) for k, (kind, size) in answer.get("arrays", {}).items()

@@ -57,10 +57,12 @@ def explore(
     plan = searching.Plan.new(registry, strategy, changed)
     how = Reading.given(**reading)
     count = _count_members(members, refit, own)
-    if own and own.inputs and set(own.inputs) & set(listed(exclude, list(own.inputs))):
-        raise TransectError(
-            f"--exclude names a column that {own.name} reads. To search only some, use --along."
-        )
+    for flag, names in (("target", target), ("exclude", exclude)):
+        if own and own.inputs and set(own.inputs) & set(listed(names, list(own.inputs))):
+            raise TransectError(
+                f"--{flag} names a column that {own.name} reads as an input. "
+                + ("Name the one that it predicts." if flag == "target" else "See --along.")
+            )
 
     with Runner(jobs, progress, scheduler) as runner, stopped_by(progress.cancelled):
         study = read_study(

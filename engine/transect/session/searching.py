@@ -45,6 +45,11 @@ class Plan:
 
     @classmethod
     def new(cls, registry: Registry, strategy: str, options: Options) -> "Plan":
+        _check_in_use(options, registry, strategy)
+        return cls._of(registry, strategy, options)
+
+    @classmethod
+    def _of(cls, registry: Registry, strategy: str, options: Options) -> "Plan":
         return cls(
             registry.make(SearchStrategy, strategy, options.get(strategy)),
             RegionOptions.configured(options.get(RegionOptions.name, {})),
@@ -59,7 +64,8 @@ class Plan:
         options = {
             name: earlier.get(name, {}) | changed.get(name, {}) for name in earlier | changed
         }
-        return cls.new(registry, strategy or last.strategy, options)
+        _check_in_use(changed, registry, strategy or last.strategy)
+        return cls._of(registry, strategy or last.strategy, options)
 
     def run(
         self,
@@ -81,3 +87,9 @@ class Plan:
             runner=runner,
             on_update=on_update,
         )
+
+
+def _check_in_use(options: Options, registry: Registry, strategy: str) -> None:
+    for other in (each.name for each in registry.all(SearchStrategy)):
+        if other in options and other != strategy:
+            raise TransectError(f"The options of {other} need --strategy {other}.")

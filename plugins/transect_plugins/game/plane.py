@@ -1,5 +1,7 @@
 """A network over a plane, on which most of its sums change along only one axis, or neither."""
 
+from typing import Any
+
 import numpy as np
 
 from transect.plugin import Array
@@ -36,6 +38,24 @@ def evaluate_plane(
     parts, work = blocks(2 * nodes, given.shape[1]), workspace(nodes, tape)
     _sweep(net, tape, quick, lines, follows, plan, gains, parts, work, out, members)
     return out.reshape(len(net.outputs), height, padded(width))[:, :, :width]
+
+
+@kernel(_nrt=False, no_cpython_wrapper=True, forceinline=True)
+def _sum(
+    side: Any,
+    column: int,
+    row: int,
+    parts: Array,
+    ends: Array,
+    reads: Array,
+    gains: Array,
+    work: Array,
+) -> Any:
+    """One weighted sum of a node that follows both axes. Unsigned indices need no wrapping."""
+    value = load(parts, side, column) + parts[side, np.uint32(row)]
+    for j in range(ends[side], ends[np.uint32(side + 1)]):
+        value += gains[j] * load(work, reads[j], 0)
+    return value
 
 
 @kernel(_nrt=False)
@@ -93,15 +113,12 @@ def _sweep(
             while end < count and mixed[end] <= last:
                 end += 1
         for row in range(height):
-            for i in range(np.uint32(first), np.uint32(end)):
-                side, node = np.uint32(2 * i), mixed[i]
-                u = load(parts, side, column) + parts[side, np.uint32(across + row)]
-                for j in range(ends[side], ends[np.uint32(side + 1)]):
-                    u += gains[j] * load(work, reads[j], 0)
-                side = np.uint32(side + 1)
-                v = load(parts, side, column) + parts[side, np.uint32(across + row)]
-                for j in range(ends[side], ends[np.uint32(side + 1)]):
-                    v += gains[j] * load(work, reads[j], 0)
+            for i in range(first, end):
+                node = mixed[np.uint32(i)]
+                u = _sum(np.uint32(2 * i), column, across + row, parts, ends, reads, gains, work)
+                v = _sum(
+                    np.uint32(2 * i + 1), column, across + row, parts, ends, reads, gains, work
+                )
                 form = np.uint32(kind[node])
                 if quick[form] >= 0:
                     value = fused(quick[form], u, v)

@@ -122,6 +122,7 @@ def test_a_stopped_search_keeps_what_it_has(oven_file):
         ({"options": {"game": 3}}, "by component"),
         ({"options": ["game.layers=3"]}, "by component"),
         ({"strategy": None}, "no strategy 'None'"),
+        ({"options": {"crowding": {"population": 10}}}, "need --strategy crowding"),
         ({"refit": 3}, "your own model"),
         ({"jobs": 0}, "--jobs"),
         ({"seed": "x"}, "seed"),

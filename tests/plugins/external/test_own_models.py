@@ -263,6 +263,7 @@ def too_short(frame):
         (linear_model.Ridge(), "Ridge is not fitted"),
         (linear_model.Ridge, "is a class"),
         (linear_model.Ridge().fit(pd.DataFrame({"yeast": [1, 2]}), [1, 2]), "yeast"),
+        (linear_model.Ridge().fit(pd.DataFrame({"crust": [1, 2]}), [1, 2]), "reads as an input"),
         ("no_such_module:f", "no_such_module"),
         ("gone.onnx", "no model file"),
     ],

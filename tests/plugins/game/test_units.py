@@ -55,6 +55,9 @@ def test_a_plugins_unit_is_used_and_outlives_its_plugin(grow):
     assert "made" in {node.label for node in model.graph(0)}
     restored = Game().restore(model.store(), model.inputs, model.target, Registry())
     assert np.abs(restored.predict(x).mean[:, 0] - y).mean() < 0.01
+    axis = np.linspace(-0.8, 0.8, 9)
+    plane = restored.grid(x[0], 0, axis, 1, axis).mean.reshape(9, 9)
+    assert np.abs(plane - np.abs(axis - axis[:, None])).mean() < 0.01
 
 
 def test_an_unknown_type_gets_a_suggestion(grow):
