@@ -139,6 +139,18 @@ def test_both_painters_put_a_mark_in_the_same_place(qapp, as_array, name):
     assert centres[0] == pytest.approx(centres[1], abs=6 if lettered else 1)
 
 
+def test_a_transparent_pixels_colour_leaves_no_fringe(qapp, as_array):
+    rgba = np.zeros((4, 4, 4), np.uint8)
+    rgba[1:3, 1:3] = [*RED, 200]
+    axis, mark = Axis(low=0, high=10), Image(rgba=rgba, extent=(0, 10, 0, 10))
+    *pictures, sheet = both(Frame(panels=(Panel(x=axis, y=axis, marks=(mark,)),)), as_array)
+    box = sheet.plots[0].box
+    for pixels in pictures:
+        line = pixels[int(box.top + box.height * 0.45), int(box.left) + 4 : int(box.right) - 4]
+        assert line[:, 0].min() >= 253
+        assert (line[:, 1].min(), line[:, 1].max()) == pytest.approx((55, 255), abs=3)
+
+
 @pytest.mark.parametrize("view", ["profiles", "slice", "matrix", "search", "network", "ranking"])
 def test_both_painters_draw_the_same_view(qapp, as_array, session, view):
     frame = session.frame(session.state(view))

@@ -7,12 +7,14 @@ through OpenGL for each frame, which without a graphics card costs more than the
 import functools
 import math
 
+import numpy as np
 from qtpy.QtCore import QRectF
 from qtpy.QtGui import QImage, QOffscreenSurface, QOpenGLContext, QPainter
 from vispy import gloo
 from vispy.gloo.context import FakeCanvas, set_current_canvas
 
 from transect.errors import TransectError
+from transect.records import Array
 from transect.scene.marks import Mark, Text
 from transect.scene.sheet import Box, Plot, Sheet
 from transect.viewer.paint import geometry, lettering
@@ -77,7 +79,7 @@ class Painter:
         program.bind(self._vertices)
         program["size"] = size
         if batch.atlas is not None:
-            self._atlas.set_data(batch.atlas)
+            self._atlas.set_data(_premultiplied(batch.atlas))
             self._atlas.interpolation = "linear" if batch.smooth else "nearest"
         if batch.triangles is None:
             program["scale"] = scale
@@ -91,6 +93,14 @@ class Painter:
 def shared_painter() -> Painter:
     """The painter of this process."""
     return Painter()
+
+
+def _premultiplied(atlas: Array) -> Array:
+    """Colours times their alpha, so that smoothing takes no colour from a transparent pixel."""
+    height, width = atlas.shape[:2]
+    image = QImage(atlas.data, width, height, QImage.Format.Format_RGBA8888)
+    image = image.convertToFormat(QImage.Format.Format_RGBA8888_Premultiplied)
+    return np.frombuffer(image.constBits().asstring(atlas.size), np.uint8).reshape(atlas.shape)
 
 
 def _chrome_plot(sheet: Sheet) -> Plot:

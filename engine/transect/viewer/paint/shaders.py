@@ -30,8 +30,11 @@ void main() {
 }
 """
 
-# clip: the tile's inner bounds on the atlas. detail: the place on the atlas.
-_IMAGE = "gl_FragColor = texture2D(atlas, clamp(v_detail.xy, v_clip.xy, v_clip.zw));"
+# clip: the tile's inner bounds on the atlas, which is premultiplied. detail: the place on it.
+_IMAGE = """
+    vec4 texel = texture2D(atlas, clamp(v_detail.xy, v_clip.xy, v_clip.zw));
+    gl_FragColor = vec4(texel.rgb / max(texel.a, 1e-4), texel.a);
+"""
 
 _POLYGON = "gl_FragColor = vec4(v_colour.rgb, v_colour.a * inside());"
 
