@@ -38,5 +38,6 @@ from .slices import Spots as Spots
 from .stage import Stage as Stage
 from .state import LayerState as LayerState
 from .state import ViewState as ViewState
+from .ticks import chance as chance
 from .ticks import describe as describe
 from .ticks import round_ticks as round_ticks

@@ -14,7 +14,7 @@ from transect.scene.rulers import along
 from transect.scene.scene import Scene
 from transect.scene.sheet import Box, Sheet
 from transect.scene.state import ViewState
-from transect.scene.ticks import describe
+from transect.scene.ticks import chance, describe
 from transect.table.columns import Column
 
 Pixel = tuple[float, float]
@@ -208,7 +208,7 @@ def _response_text(scene: Scene, at: dict[str, float]) -> list[str]:
         return ["The model gives no answer here"]
     if target.levels:
         likeliest = np.argsort(-mean, kind="stable")[:3]
-        lines = [f"{target.levels[i]}: {mean[i]:.0%}" for i in likeliest]
+        lines = [f"{target.levels[i]}: {chance(mean[i])}" for i in likeliest]
         within = f"{spread:.0%}"
     else:
         lines = [_cell_text(target, mean[0])]

@@ -65,7 +65,8 @@ class Scales:
         """The y axis of a profile."""
         axis = self.bar.axis
         if self._fitted.classes:
-            low, high = -0.04, CLASS_LANES[1] + 0.02
+            # Room for the findings' bars, short of a tick at -0.1.
+            low, high = -0.099, CLASS_LANES[1] + 0.02
         else:
             low, high = axis.at(-0.08), axis.at(1.08)
         return axis.replace(low=low, high=high, limits=(low, high), key="response")

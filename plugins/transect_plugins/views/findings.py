@@ -19,13 +19,19 @@ from transect.scene import (
 )
 
 _MOST = 4
-_LANE = 0.03  # of a panel's height
+_LANES = 2
+_LANE = 0.03  # of a panel's height; the lanes fit under the lowest value of the response
 
 
 class Marked(NamedTuple):
     under: tuple[Mark, ...] = ()
     over: tuple[Mark, ...] = ()
     areas: tuple[Area, ...] = ()
+
+
+def finding_colour(stage: Stage) -> str:
+    """Among classes, any hue would be taken for one of them."""
+    return stage.theme.ink if stage.target.levels else stage.theme.highlight
 
 
 def lies_on(stage: Stage, finding: Finding, free: tuple[int, ...]) -> bool:
@@ -47,21 +53,24 @@ def mark_findings(stage: Stage, cut: Slice, input: int, alone: bool) -> Marked:
     """
     findings = stage.search.findings if stage.search else ()
     own = [(i, finding) for i, finding in enumerate(findings) if finding.input == input]
-    own.sort(key=lambda pair: pair[0] != stage.state.finding)
-    own = sorted(own[: 1 if alone else _MOST], key=lambda pair: pair[0])
-    lanes = _lanes([finding for _, finding in own])
-    colour, axis = stage.theme.highlight, cut.y_axis
+    chosen = [pair for pair in own if pair[0] == stage.state.finding]
+    lanes = _lanes(own[:_MOST])
+    if alone or (chosen and stage.state.finding not in lanes):
+        others = [pair for pair in own if pair[0] != stage.state.finding]
+        lanes = _lanes([*chosen, *others][: 1 if alone else _MOST])
+    colour, axis = finding_colour(stage), cut.y_axis
     under: list[Mark] = []
     over, areas = [], []
-    for lane, (index, finding) in zip(lanes, own, strict=True):
+    for index, lane in lanes.items():
+        finding = findings[index]
         left, right = _ends(stage, finding)
         here = lies_on(stage, finding, (input,))
         if here and (index == stage.state.finding or not under):
             band = rectangles(left, right, axis.low, axis.high)
-            under = [Polygon(corners=band, colour=translucent(colour, 0.1))]
-        height = axis.at(_LANE * (lane + 0.6))
-        hue = translucent(colour, 1 if here else 0.55)
-        over.append(Line(xy=segments(left, height, right, height), colour=hue, width=4))
+            under = [Polygon(corners=band, colour=translucent(stage.theme.highlight, 0.1))]
+        height = axis.at(_LANE * (lane + 0.55))
+        hue = translucent(colour, 1 if here else 0.45)
+        over.append(Line(xy=segments(left, height, right, height), colour=hue, width=3))
         place = dict(zip(cut.at, finding.at, strict=True))
         click = Change(fields={"finding": index, "at": place})
         foot = (axis.at(_LANE * lane), axis.at(_LANE * (lane + 1.1)))
@@ -82,20 +91,21 @@ def mark_chosen(stage: Stage, x: int, y: int) -> list[Mark]:
         xy = segments(low, finding.at[y], high, finding.at[y])
     else:
         xy = segments(finding.at[x], low, finding.at[x], high)
+    outline = stage.theme.background if stage.target.levels else stage.theme.ink
     return [
-        Line(xy=xy, colour=stage.theme.ink, width=5.5),
-        Line(xy=xy, colour=stage.theme.highlight, width=3.5),
+        Line(xy=xy, colour=outline, width=5.5),
+        Line(xy=xy, colour=finding_colour(stage), width=3.5),
     ]
 
 
-def _lanes(findings: list[Finding]) -> list[int]:
-    """For each, the lowest lane in which it overlaps no earlier one."""
-    spans = [sorted((finding.low, finding.high)) for finding in findings]
-    lanes: list[int] = []
-    for low, high in spans:
-        earlier = zip(lanes, spans, strict=False)
-        taken = {lane for lane, (start, end) in earlier if start <= high and low <= end}
-        lanes.append(min(set(range(len(spans))) - taken))
+def _lanes(findings: list[tuple[int, Finding]]) -> dict[int, int]:
+    """By number, the lowest lane in which each overlaps no earlier one, for those that have one."""
+    spans = {index: sorted((finding.low, finding.high)) for index, finding in findings}
+    lanes: dict[int, int] = {}
+    for index, (low, high) in spans.items():
+        taken = {lane for i, lane in lanes.items() if spans[i][0] <= high and low <= spans[i][1]}
+        if free := set(range(_LANES)) - taken:
+            lanes[index] = min(free)
     return lanes
 
 

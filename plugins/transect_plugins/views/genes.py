@@ -28,6 +28,7 @@ from transect.scene import (
 )
 
 from . import SearchProgress
+from .findings import finding_colour
 
 _OTHER_CUTS = 10
 _EDGE = 0.14  # the depth of the fitness bars, as a share of the diversity matrix
@@ -88,7 +89,10 @@ def landscape_panels(
                 dashed=True,
             ),
             Points(
-                xy=[(best.low, best.high - best.low)], rgba=theme.highlight, size=9, edge=theme.ink
+                xy=[(best.low, best.high - best.low)],
+                rgba=finding_colour(stage),
+                size=9,
+                edge=theme.ink,
             ),
         ),
     )

@@ -3,7 +3,7 @@
 from transect.scene import Drag, Frame, Key, Line, Mark, Points, Slice, Stage, segments, translucent
 
 from . import Plane, Profiles
-from .findings import caption, mark_chosen
+from .findings import caption, finding_colour, mark_chosen
 from .profiles import draw_profiles
 from .showing import choose, showing, subject
 
@@ -17,7 +17,7 @@ def draw_plane(stage: Stage, options: Plane) -> Frame:
     cursor = _crosshair(stage, cut, stage.at[stage.x], stage.at[stage.y]) if options.cursor else []
     keys = [cursor_key(stage)] if options.cursor else []
     if stage.finding:
-        keys.append(Key(label="finding", colour=stage.theme.highlight, glyph="line"))
+        keys.append(Key(label="finding", colour=finding_colour(stage), glyph="line"))
     return stage.frame(
         [
             stage.panel(

@@ -15,11 +15,12 @@ from transect.scene import (
     Points,
     Slice,
     Stage,
+    chance,
     segments,
 )
 
 from . import Profiles
-from .findings import Marked, caption, mark_findings
+from .findings import Marked, caption, finding_colour, mark_findings
 
 
 def draw_profiles(stage: Stage, options: Profiles) -> Frame:
@@ -70,7 +71,7 @@ def _panel(
 def _keys(stage: Stage, panels: list[Panel]) -> list[Key]:
     keys = [Key(label="current value", colour=stage.theme.cursor, glyph="dashed")]
     if any(panel.areas for panel in panels):
-        keys.append(Key(label="finding", colour=stage.theme.highlight))
+        keys.append(Key(label="finding", colour=finding_colour(stage), glyph="line"))
     return keys
 
 
@@ -85,7 +86,7 @@ def _headline(stage: Stage, prediction: dict[str, Array]) -> str:
     if not np.isfinite(mean).all():
         return f"{target.name}: the model gives no answer here"
     if target.levels:
-        words = f"{target.levels[mean.argmax()]}, with probability {mean.max():.0%}"
+        words = f"{target.levels[mean.argmax()]}, with probability {chance(mean.max())}"
     else:
         words = f"{target.format(mean[0])} {target.unit}".rstrip()
     if np.isfinite(prediction["low"][0]):

@@ -21,6 +21,7 @@ from transect.scene import (
 )
 
 from . import SearchProgress
+from .findings import finding_colour
 from .genes import Chromosome, diversity_panel, landscape_panels
 
 _MOST_DRAWN = 500
@@ -66,7 +67,7 @@ def draw_search(stage: Stage, options: SearchProgress) -> Frame:
     if not panels:
         return Frame(title=title, message="Every panel is switched off. Switch one on.")
     if options.population or options.best or options.landscape:
-        keys.append(Key(label="best chromosome", colour=theme.highlight))
+        keys.append(Key(label="best chromosome", colour=finding_colour(stage)))
 
     if stage.target.levels:
         title += f" for {stage.target.levels[history.output]}"
@@ -138,7 +139,7 @@ def _progress(stage: Stage, history: History, now: int, scale: Axis) -> Panel:
             Line(xy=mean, colour=theme.muted, width=1.3, dashed=True),
             Line(xy=high, colour=theme.ink, width=2),
             Line(xy=segments(now, up.low, now, up.high), colour=theme.cursor),
-            Points(xy=high[[now]], rgba=theme.highlight, size=8, edge=theme.ink),
+            Points(xy=high[[now]], rgba=finding_colour(stage), size=8, edge=theme.ink),
         ),
     )
 
@@ -161,7 +162,7 @@ def _population(stage: Stage, history: History, now: int, scale: Axis) -> Panel:
         marks=(
             Line(xy=intervals(len(history.fitness) - 1 - fittest), colour=theme.border, width=3),
             Line(xy=intervals(now), colour=translucent(theme.cursor, 0.65), width=1.1),
-            Line(xy=intervals(now, 1), colour=theme.highlight, width=4),
+            Line(xy=intervals(now, 1), colour=finding_colour(stage), width=4),
         ),
     )
 

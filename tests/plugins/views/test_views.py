@@ -240,3 +240,16 @@ def test_ordered_rows_show_their_errors_over_time():
     assert of_type(panel.marks, "points")[0].xy == pytest.approx(
         np.column_stack([np.arange(1, 401), errors])
     )
+
+
+def test_findings_bars_lie_under_every_curve_in_no_class_colour_and_keep_the_chosen_one():
+    found = tuple(finding(low=0.1 * i, high=0.7, text=f"finding {i}") for i in range(4))
+    scene = scene_of(
+        function=lambda p: p * [1, 2, 3], classes="pqr", search=search_with(findings=found)
+    )
+    frame = scene.frame(scene.start(finding=3))
+    (panel,) = (panel for panel in frame.panels if panel.areas)
+    assert [area.tip for area in panel.areas] == ["finding 3", "finding 0"]
+    assert max(area.extent[3] for area in panel.areas) < 0
+    colours = {key.label: key.colour for key in frame.keys}
+    assert colours["finding"] not in {colours[name] for name in "pqr"}
