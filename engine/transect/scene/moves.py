@@ -9,12 +9,16 @@ from transect.errors import TransectError
 from transect.records import Array
 from transect.scene.state import ViewState
 from transect.table.columns import filled
+from transect.table.words import listed
 from transect.tasks import checkpoint, task_rng
 from transect.trust.fitted import Fitted
 
 _CHUNK_CELLS = 1 << 19
 _TRACK_PARTS = 96
 _STARTS, _CLIMBERS, _TRIES, _ROUNDS = 2000, 12, 24, 40
+_PROBES = 17
+_FLAT = 0.03  # of the target's span, or of a probability
+_CLEAR = 2  # standard deviations among the members, beyond which even a small effect counts
 
 
 class Move(NamedTuple):
@@ -69,7 +73,8 @@ def extreme(
     """The setting on the data with the highest or lowest prediction, keeping the locked inputs.
 
     Climbers start on the best rows and each adapts its own step, so one false peak cannot hold
-    them all. For classes, the prediction is the probability of class `output`.
+    them all. For classes, the prediction is the probability of class `output`. An input with
+    no clear effect stays as it is, since its best value is noise.
     """
     free = np.array([number not in locked for number in range(len(at))])
     if not free.any():
@@ -112,10 +117,55 @@ def extreme(
         points[better] = tries[everyone, winner][better]
         merits[better] = tried[everyone, winner][better]
         steps = np.minimum(steps * np.where(better, 1.1, 0.55), 0.2)
+    peak = points[merits.argmax()]
+    found = _put_back_idle(fitted, peak, at, output)
+    idle = [fitted.inputs[number].name for number in np.flatnonzero(found != peak)]
     what = f"chance of {fitted.classes[output]}" if fitted.classes else fitted.target.name
     kept = f", with {len(locked)} locked" if locked else ""
     word = "Highest" if highest else "Lowest"
-    return Move(points[merits.argmax()], f"{word} {what} found on the data{kept}")
+    left = f". Left alone, with no clear effect there: {listed(idle, 3)}" if idle else ""
+    return Move(found, f"{word} {what} found on the data{kept}{left}")
+
+
+def _put_back_idle(fitted: Fitted, best: Array, start: Array, output: int) -> Array:
+    """`best`, with the inputs that have no clear effect as at `start`, where that is as good."""
+
+    def predicted(point: Array) -> float:
+        return float(fitted.ensemble.predict(point[None]).mean[0, output])
+
+    def as_good(point: Array) -> bool:
+        """Inputs that are idle one by one need not be so together, as where a chance is near 1."""
+        near = fitted.support.on_data(point[None])[0]
+        return bool(near and abs(predicted(point) - peak) <= _slight(fitted))
+
+    peak = predicted(best)
+    idle = [i for i in np.flatnonzero(best != start).tolist() if _is_idle(fitted, best, i, output)]
+    point = best.copy()
+    point[idle] = start[idle]
+    # The best often lies at the data's edge, from which only several inputs together lead back.
+    if as_good(point):
+        return point
+    for number in idle:
+        trial = np.where(np.arange(len(best)) == number, start, best)
+        best = trial if as_good(trial) else best
+    return best
+
+
+def _is_idle(fitted: Fitted, at: Array, input: int, output: int) -> bool:
+    """Whether the profile along an input is nearly flat, and the members dispute what is left."""
+    checkpoint()
+    column = fitted.inputs[input]
+    values = np.linspace(column.low, column.high, len(column.levels) or _PROBES)
+    points = np.tile(at, (len(values), 1))
+    points[:, input] = values.round() if column.discrete else values
+    members, mean = (part[..., output] for part in fitted.ensemble.predict(points))
+    rises = members[:, mean.argmax()] - members[:, mean.argmin()]
+    return bool(np.ptp(mean) <= min(_slight(fitted), _CLEAR * rises.std()))
+
+
+def _slight(fitted: Fitted) -> float:
+    """The largest change of the prediction that counts as slight."""
+    return _FLAT * (1 if fitted.classes else fitted.target.high - fitted.target.low)
 
 
 def _promising_rows(fitted: Fitted, at: Array, free: Array, rng: np.random.Generator) -> Array:

@@ -105,3 +105,25 @@ def test_the_tour_of_findings_keeps_the_users_view(session):
     stops = tours.through_findings(session.scene(), state, findings)
     assert [tuple(stop.state.at.values()) for stop in stops] == [found.at for found in findings]
     assert (stops[0].state.view, stops[0].state.layers) == ("slice", state.layers)
+
+
+def test_an_extreme_leaves_an_input_whose_slight_effect_the_members_dispute():
+    rows = pd.DataFrame(np.random.default_rng(0).random((400, 3)), columns=["a", "b", "c"])
+    members = [lambda t, s=s: t.a + 0.004 * t.b + s * t.c for s in (0.01, 0.005, -0.005)]
+    rows["y"] = members[0](rows)
+    fitted = transect.explore(rows, "y", model=members, along=["a"], jobs=1).fitted()
+    move = moves.extreme(fitted, np.full(3, 0.5), highest=True)
+    assert move.at[:2].min() > 0.9
+    assert move.at[2] == 0.5
+    assert move.text.endswith("there: c")
+
+
+def test_inputs_that_stand_in_for_each_other_are_not_all_left_alone():
+    rows = pd.DataFrame(np.random.default_rng(0).random((400, 2)), columns=["a", "b"])
+    members = [
+        lambda t, s=s: np.tanh(6 * (t.a + t.b)) + s * (t.a + t.b) for s in (0.01, 0.005, -0.005)
+    ]
+    rows["y"] = members[0](rows)
+    fitted = transect.explore(rows, "y", model=members, along=["a"], jobs=1).fitted()
+    move = moves.extreme(fitted, np.full(2, 0.05), highest=True)
+    assert fitted.predict(move.at[None])["mean"][0, 0] > 0.99
