@@ -13,6 +13,7 @@ from qtpy.QtCore import QObject, Qt, QTimer, Signal
 from transect.errors import Cancelled, TransectError
 from transect.progress import Progress
 from transect.tasks import stopped_by
+from transect.viewer.remedies import in_window
 
 _log = logging.getLogger("transect.viewer")
 
@@ -20,7 +21,7 @@ _log = logging.getLogger("transect.viewer")
 def explained(error: BaseException) -> str:
     """An error in words for the user. One that we did not foresee is logged in full as well."""
     if isinstance(error, TransectError):
-        return str(error)
+        return in_window(str(error))
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     _log.error("Unexpected error", exc_info=error)
@@ -132,7 +133,7 @@ class Report(Progress):
             self.total = 0
 
     def note(self, text: str) -> None:
-        self.remark = text
+        self.remark = in_window(text)
 
     def _advance(self, label: str) -> None:
         self.steps += label == self.label

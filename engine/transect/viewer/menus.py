@@ -89,6 +89,8 @@ class Menus:
         self._add(menu, "&Open…", window.choose_file, Key.Open)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
+        back = "Change the &columns or the model…"
+        self._on(menu, back, lambda _: window.revise(), "Ctrl+Shift+M", lambda _: window.preview)
         menu.addSeparator()
         self._on(menu, "&Save", lambda e: files.save(window, e.document), Key.Save)
         self._on(menu, "Save &as…", lambda e: files.save(window, e.document, True), "Ctrl+Shift+S")

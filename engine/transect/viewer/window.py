@@ -25,6 +25,7 @@ from transect.viewer.explorer.document import Document
 from transect.viewer.explorer.page import Explorer
 from transect.viewer.look import theme
 from transect.viewer.menus import Menus
+from transect.viewer.remedies import in_window
 from transect.viewer.start.preview import Preview
 from transect.viewer.start.welcome import Welcome
 from transect.viewer.waiting import wait_for
@@ -48,6 +49,8 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.page: QWidget | None = None
+        self.preview: Preview | None = None
+        """The preview on screen, or the one that led to the session on screen."""
         self.keeper: recovery.Keeper | None = None
         self.look = preferences.settings().value("look", "desktop", str)
         self.notice, self.rescue = Notice(), Notice()
@@ -70,6 +73,7 @@ class Window(QMainWindow):
             page = Welcome()
             page.browsed.connect(self.choose_file)
             page.chosen.connect(self.open)
+            self._set_preview(None)
             self._turn_to(page, "Transect")
 
     def choose_file(self) -> None:
@@ -83,6 +87,7 @@ class Window(QMainWindow):
         if isinstance(source, Path) and source.suffix.lower() in files.SESSION_SUFFIXES:
             if self.obtain(f"Opening {source.name}", lambda _: load(source)):
                 preferences.remember_file(source)
+                self._set_preview(None)
             return
         sheets = wait_for(self, "Opening the table", lambda _: sheet_names(locate(source)))
         if sheets is None:
@@ -90,8 +95,12 @@ class Window(QMainWindow):
         page = Preview(source, sheets)
         page.left.connect(self.show_start)
         page.accepted.connect(self.obtain)
-        self._turn_to(page, f"{page.name} – Transect")
-        page.read()
+        self._show_preview(page)
+
+    def revise(self) -> None:
+        """Go back to the preview, with every choice as it was."""
+        if self.preview and self._may_leave():
+            self._show_preview(self.preview)
 
     def obtain(
         self, title: str, make: Callable[[Progress], Session], copy: recovery.Copy | None = None
@@ -125,7 +134,7 @@ class Window(QMainWindow):
         if document.missing:
             words = " ".join([*document.missing, "Steps are shown as they were stored."])
             own = not document.has_model and session.analysis(state.target).model.stored is None
-            self.notice.say(words, {"Attach the model…": self._attach} if own else None)
+            self.notice.say(in_window(words), {"Attach the model…": self._attach} if own else None)
         explorer.picture.setFocus()
         self._edited()
 
@@ -163,6 +172,7 @@ class Window(QMainWindow):
 
     def release(self) -> None:
         """Let go of the page and all its work, without asking."""
+        self._set_preview(None)
         self._turn_to(None, "Transect")
         if self._orphan:
             self._orphan.release()
@@ -179,6 +189,17 @@ class Window(QMainWindow):
     def _may_leave(self) -> bool:
         return self.explorer is None or files.may_leave(self, self.explorer.document)
 
+    def _show_preview(self, page: Preview) -> None:
+        self._set_preview(page)
+        self._turn_to(page, f"{page.name} – Transect")
+        page.read()
+
+    def _set_preview(self, page: Preview | None) -> None:
+        if self.preview and self.preview not in (page, self.page):
+            self.preview.deleteLater()
+        self.preview = page
+        self.menus.refresh()
+
     def _turn_to(self, page: QWidget | None, title: str) -> None:
         if self.explorer:
             self.explorer.stop()
@@ -187,10 +208,15 @@ class Window(QMainWindow):
             self.keeper = None
         if self.page:
             self.page.hide()
-            self.page.deleteLater()
+            if self.preview and self.page is self.preview:
+                self._pages.removeWidget(self.preview)
+                self.preview.put_aside()
+            else:
+                self.page.deleteLater()
         self.page = page
         if page:
             self._pages.addWidget(page, 1)
+            page.show()
         self.notice.hide()
         self.setWindowModified(False)
         self.setWindowTitle(_title_text(title))
@@ -231,7 +257,9 @@ class Window(QMainWindow):
             session.path, session.unsaved = Path(own) if own else None, True
             return session
 
-        if not (self._may_leave() and self.obtain("Recovering", reopen, copy)):
+        if self._may_leave() and self.obtain("Recovering", reopen, copy):
+            self._set_preview(None)
+        else:
             copy.release()
         self.offer_recovery()
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from qtpy.QtCore import QPoint, QPointF, QSettings, Qt, QTimer
-from qtpy.QtGui import QImage, QKeySequence, QWheelEvent
+from qtpy.QtGui import QCursor, QImage, QKeySequence, QWheelEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
 
@@ -172,6 +172,27 @@ class User:
             self.move(widget, start + (end - start) * share)
         self.release(widget, end, button)
         self.rest()
+
+    def drag_item(self, items, start, end):
+        """Drag an item of a list to the far side of another. Qt runs a drag in its own loop."""
+        view, goal = items.viewport(), items.visualItemRect(items.item(end))
+        first = items.visualItemRect(items.item(start)).center()
+        last = QPoint(first.x(), goal.bottom() - 2 if end > start else goal.top() + 2)
+        places = [first + (last - first) * share for share in (0.3, 0.5, 0.7, 0.9, 1, 1)]
+
+        def go_on(number):
+            if number == len(places):
+                self.release(view, last)
+                done.append(True)
+                return
+            QTimer.singleShot(30, lambda: go_on(number + 1))
+            QCursor.setPos(view.mapToGlobal(places[number]))
+            self.move(view, places[number])
+
+        done = []
+        self.press(view, first)
+        go_on(0)
+        self.until(lambda: done)
 
     def slide(self, slider, value):
         start, end = (QPoint(round(slider.pixel(v)), 9) for v in (slider.value, value))

@@ -78,6 +78,19 @@ def test_steps_are_captioned_moved_deleted_and_put_back(user, story):
     assert again.timeline[2].caption == "<i>half</i> & half"
 
 
+@pytest.mark.parametrize(
+    ("start", "end", "order"), [(0, 2, [0.5, 0.9, 0.1]), (2, 1, [0.1, 0.9, 0.5])]
+)
+def test_a_step_is_dragged_to_another_place(user, story, start, end, order):
+    explorer = user.start(story)
+    user.tab(explorer.left, "Timeline")
+    user.drag_item(explorer.steps.cards, start, end)
+    user.until(lambda: story.unsaved)
+    assert heights(story) == order
+    assert user.state.at["c"] == order[end]
+    assert explorer.steps.cards.item(end).text().startswith(f"{end + 1}. ")
+
+
 def test_without_plugins_the_stored_frames_replay_and_the_window_says_why(user, story):
     user.start(story)
     user.card(user.window.explorer.findings.cards, 0)

@@ -6,9 +6,9 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
-from qtpy.QtCore import QMimeData, QPoint, Qt, QUrl
+from qtpy.QtCore import QMimeData, QPoint, Qt, QTimer, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent
-from qtpy.QtWidgets import QApplication
+from qtpy.QtWidgets import QApplication, QListWidget, QToolButton
 from sklearn.linear_model import LinearRegression
 
 import transect
@@ -56,6 +56,66 @@ def test_a_dropped_table_is_explored_as_chosen_in_the_preview(user, plant, tmp_p
     user.will_answer("Don't save")
     user.keys("Ctrl+N")
     assert user.window.page.recent.item(0).text() == "plant.csv"
+
+
+@pytest.mark.parametrize("answer", ["Use this order", "Cancel"])
+def test_levels_are_put_in_order_in_a_dialog(user, plant, tmp_path, answer):
+    plant.assign(mix=np.resize(["cold", "hot", "mild"], len(plant))).to_csv(
+        tmp_path / "plant.csv", index=False
+    )
+    user.start()
+    preview = drop(user, tmp_path / "plant.csv")
+    before = preview.table.column("mix")
+
+    def arrange():
+        dialog = QApplication.activeModalWidget()
+        levels, (up, down) = dialog.findChild(QListWidget), dialog.findChildren(QToolButton)
+        try:
+            assert levels.item(0).text() == "cold"
+            user.click(up)
+            user.click(down)
+            user.card(levels, 2)
+            user.click(up)
+        finally:
+            user.will_answer(answer)
+
+    columns = preview.columns
+    user.click(columns.viewport(), columns.visualItemRect(columns.item(3, 2)).center())
+    QTimer.singleShot(0, arrange)
+    user.pick("Ordered category")
+    after = preview.table.column("mix")
+    if answer == "Cancel":
+        assert after == before
+    else:
+        assert (after.kind, after.levels) == ("ordinal", ("hot", "mild", "cold"))
+        assert preview.table.values[:3, 3].tolist() == [2, 0, 1]
+
+
+def test_two_targets_share_locks_and_the_choices_can_be_revised(user, plant, tmp_path):
+    plant.assign(z=10 * plant.c).to_csv(tmp_path / "plant.csv", index=False)
+    user.start()
+    preview = drop(user, tmp_path / "plant.csv")
+    set_cell(user, "y", 1, "Target")
+    user.choose(preview.model.names, "gmdh")
+    user.type(preview.model.fitting.fields["members"], "3")
+    user.click(preview.explore)
+    explorer = user.window.explorer
+    inputs = explorer.controls.inputs
+    user.type(inputs.controls["c"].box, "0.4")
+    name, value = inputs.readout.others[0].text().split(",")[0].split(": ")
+    assert (name, float(value)) == ("z", pytest.approx(4, abs=0.1))
+    user.click(inputs.controls["c"].lock)
+    user.choose(explorer.header.target, "z")
+    assert explorer.controls.inputs.controls["c"].lock.isChecked()
+
+    user.will_answer("Don't save")
+    user.keys("Ctrl+Shift+M")
+    assert preview.isVisible()
+    assert preview.columns.named("Target") == ["y", "z"]
+    set_cell(user, "z", 1, "Not used")
+    user.click(preview.explore)
+    session = user.window.explorer.document.session
+    assert (list(session.targets), session.fitted().ensemble.size) == (["y"], 3)
 
 
 def test_an_example_opens_and_classes_get_a_slice(user):

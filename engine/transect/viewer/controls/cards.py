@@ -72,9 +72,15 @@ class _Painter(QStyledItemDelegate):
         super().__init__(cards)
         self._cards = cards
 
+    def _text_width(self) -> int:
+        """The same with and without a scroll bar, whose coming does not lay the cards out again."""
+        cards = self._cards
+        bar = cards.verticalScrollBar().sizeHint().width()
+        return int(cards.contentsRect().width() - bar - 2 * _PAD - 2)
+
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex) -> QSize:
         metrics, width = option.fontMetrics, self._cards.viewport().width()
-        room = QRect(0, 0, width - 2 * _PAD - 2, 0)
+        room = QRect(0, 0, self._text_width(), 0)
         body = index.data(_BODY)
         height = metrics.boundingRect(room, _WRAP, body).height() + 3 if body else 0
         height = min(height, _MOST_LINES * metrics.lineSpacing() + 3)
@@ -101,6 +107,7 @@ class _Painter(QStyledItemDelegate):
         painter.drawText(room, int(Qt.TextFlag.TextSingleLine), title)
         painter.setFont(option.font)
         painter.setPen(QColor(colours.ink if chosen else colours.muted))
+        room.setWidth(self._text_width())
         room.setTop(room.top() + option.fontMetrics.height() + 3)
         painter.drawText(room, _WRAP, index.data(_BODY))
         painter.restore()

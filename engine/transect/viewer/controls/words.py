@@ -1,5 +1,6 @@
 """Text that stays text. Left alone, Qt reads tags as HTML and an ampersand as a shortcut."""
 
+import bisect
 import html
 
 from qtpy.QtCore import Qt
@@ -66,6 +67,25 @@ class Name(Label):
             self.text(), Qt.TextElideMode.ElideMiddle, self.width()
         )
         QPainter(self).drawText(self.rect(), int(self.alignment()), fitted)
+
+
+class Excerpt(Name):
+    """Wrapped text, cut short after the last line that fits."""
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        flags = int(self.alignment()) | int(Qt.TextFlag.TextWordWrap)
+        text, room = self.text(), self.rect()
+
+        def overflows(words: str) -> bool:
+            return bool(
+                self.fontMetrics().boundingRect(room, flags, words).height() > room.height()
+            )
+
+        if overflows(text):
+            ends = range(1, len(text))
+            fitting = bisect.bisect(ends, False, key=lambda end: overflows(f"{text[:end]}…"))
+            text = f"{text[:fitting]}…"
+        QPainter(self).drawText(room, flags, text)
 
 
 def ask(parent: QWidget, text: str, *answers: str) -> str:

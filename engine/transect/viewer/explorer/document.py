@@ -47,6 +47,8 @@ class Document(QObject):
         self.recording = preferences.settings().value("record", True, bool)
         self.writer = Lane(keep_all=True)
         """Records steps and writes files, in the order asked."""
+        self.locked: set[str] = set()
+        """The inputs that Highest and Lowest leave as they are, whichever the target."""
         self.undone: list[ViewState] = []
         self.past: list[ViewState] = []
         self._by_user = False

@@ -8,6 +8,7 @@ from transect.viewer.controls.basics import STRETCH, Scroller, column
 from transect.viewer.controls.cards import Card, Cards
 from transect.viewer.controls.words import Label, Paragraph
 from transect.viewer.explorer.document import Document
+from transect.viewer.remedies import in_window
 
 
 class Findings(QWidget):
@@ -26,7 +27,7 @@ class Findings(QWidget):
         session, search = self._document.session, self._document.search
         analysis = session.analysis(self._document.state.target)
         target = session.table.column(analysis.target)
-        self.trust.setText(" ".join(describe_scores(target, analysis.scores)))
+        self.trust.setText(in_window(" ".join(describe_scores(target, analysis.scores))))
         found = search.findings
         self._numbers = sorted(range(len(found)), key=lambda number: not found[number].main)
         self.cards.fill(
@@ -84,5 +85,5 @@ class Notes(Scroller):
         parts: list[QWidget | int] = []
         for heading, sentences in sections.items():
             if sentences:
-                parts += [Label(heading, "heading"), *map(Paragraph, sentences), 8]
+                parts += [Label(heading, "heading"), *map(Paragraph, map(in_window, sentences)), 8]
         self.fill(column(*parts, STRETCH, gap=8, margin=12))

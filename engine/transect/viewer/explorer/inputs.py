@@ -111,7 +111,8 @@ class Inputs(QWidget):
         self.controls: dict[str, InputControl] = {}
         self._shown: list[int] = []
         self._long_names = any(len(c.label) > _LONG_NAME for c in self._fitted.inputs)
-        self.readout = Readout(self._fitted)
+        others = [t for t in document.session.targets if t in document.modelled - {self._target}]
+        self.readout = Readout(self._fitted, [document.session.fitted(t) for t in others])
         self.filter = QLineEdit()
         self.filter.setPlaceholderText(f"Find among {len(self._fitted.inputs)} inputs")
         self.filter.setClearButtonEnabled(True)
@@ -119,7 +120,10 @@ class Inputs(QWidget):
         self._more = Paragraph(role="muted")
         self._rows = column(gap=4)
         self.scroller = Scroller(column(self._rows, self._more, STRETCH, margin=(4, 0, 8, 0)))
-        self.output = Choice((f"Chance of {c}", i) for i, c in enumerate(self._fitted.classes))
+        classes = self._fitted.classes
+        self.output = Choice((f"Aim at the chance of {c}", i) for i, c in enumerate(classes))
+        if len(classes) == 2:
+            self.output.set_value(1)  # the class that the findings speak of
         self.output.setToolTip("The class whose chance Highest and Lowest look for")
         on_data = "prediction that is still on the data. Locked inputs stay as they are."
         self.nearest = button("Nearest row", self.to_nearest, "Move to the nearest real row")
@@ -144,8 +148,9 @@ class Inputs(QWidget):
         axes = (state.x, state.y) if state.view == "slice" else ()
         for name, control in self.controls.items():
             control.set_value(state.at[name])
+            control.lock.setChecked(name in self._document.locked)
             set_role(control.name, "strong" if name in axes else "")
-        self.readout.predict(moves.setting(self._fitted, state))
+        self.readout.predict(state)
 
     def light_tracks(self) -> None:
         """Colour each track where data lies at the present setting."""
@@ -163,7 +168,7 @@ class Inputs(QWidget):
         self._go(functools.partial(moves.nearest_row, self._fitted))
 
     def to_extreme(self, highest: bool) -> None:
-        names = {name for name, control in self.controls.items() if control.lock.isChecked()}
+        names = self._document.locked
         locked = [number for number, c in enumerate(self._fitted.inputs) if c.name in names]
         find = functools.partial(moves.extreme, self._fitted, output=self.output.value() or 0)
         self._go(functools.partial(find, highest=highest, locked=locked))
@@ -217,6 +222,10 @@ class Inputs(QWidget):
         def change(apply: Callable[..., None], value: float) -> None:
             apply(document.state.replace(at=document.state.at | {described.name: value}))
 
+        def lock(on: bool) -> None:
+            (document.locked.add if on else document.locked.discard)(described.name)
+
+        control.lock.toggled.connect(lock)
         control.moved.connect(functools.partial(change, document.move))
         control.chosen.connect(functools.partial(change, document.commit))
         control.refused.connect(document.noticed)

@@ -115,5 +115,5 @@ class Steps(QWidget):
 
 def _card(number: int, step: Step) -> Card:
     title = f"{number + 1}. {spoken(step.state.view)} of {step.state.target}"
-    held = step.frame.subtitle
+    held = step.frame.subtitle or step.frame.title
     return Card(title, step.caption or (held if len(held) <= 90 else f"{held[:89]}…"))

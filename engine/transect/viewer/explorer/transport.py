@@ -4,7 +4,7 @@ from qtpy.QtWidgets import QFrame
 
 from transect.viewer.controls.basics import Choice, button, row, tool
 from transect.viewer.controls.slider import Slider
-from transect.viewer.controls.words import Label, Paragraph, tip
+from transect.viewer.controls.words import Excerpt, Label
 from transect.viewer.explorer.document import Document
 from transect.viewer.explorer.player import Player
 from transect.viewer.look.theme import icon
@@ -32,7 +32,7 @@ class Transport(QFrame):
         self.speed.set_value(1)
         self.speed.chosen.connect(lambda speed: setattr(player, "speed", speed))
         self._icons = {False: icon("play"), True: icon("pause")}
-        self.caption = Paragraph()
+        self.caption = Excerpt()
         self.caption.setFixedHeight(32)
         buttons = self.back, self.play, self.forward
         line = row(*buttons, self.scrubber, self.place, self.speed, self.end_tour, gap=4)
@@ -40,13 +40,9 @@ class Transport(QFrame):
         whole.setStretch(0, 2)
         whole.setStretch(1, 3)
         self.setLayout(whole)
-        document.captioned.connect(self._say)
+        document.captioned.connect(self.caption.setText)
         player.moved.connect(self._refresh)
         self._refresh()
-
-    def _say(self, caption: str) -> None:
-        self.caption.setText(caption)
-        self.caption.setToolTip(tip(caption))
 
     def _hold(self, held: bool) -> None:
         self._player.pause()

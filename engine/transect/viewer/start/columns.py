@@ -10,6 +10,7 @@ from qtpy.QtWidgets import QAbstractItemView, QMenu, QTableView, QTableWidget, Q
 from transect.table.columns import Column, Table
 from transect.viewer.controls.words import tip
 from transect.viewer.look.theme import colours_of, icon
+from transect.viewer.remedies import KINDS
 from transect.viewer.start.dialogs import put_in_order
 
 INPUT, TARGET, UNUSED, ORDER, GROUP = "Input", "Target", "Not used", "Time order", "Group"
@@ -19,14 +20,6 @@ _ROLES = {
     UNUSED: "Left out of the model and of the session",
     ORDER: "Puts the rows in order, so that the model is tested on whole stretches of time",
     GROUP: "Names a batch or a subject, whose rows are held out together",
-}
-KINDS = {
-    "number": "Number",
-    "integer": "Whole number",
-    "time": "Date or time",
-    "binary": "Two values",
-    "nominal": "Category",
-    "ordinal": "Ordered category",
 }
 _NAME, _ROLE, _KIND, _VALUES, _MISSING = range(5)
 _ROWS_SHOWN = 1000
@@ -160,10 +153,15 @@ class Rows(QTableView):
         super().__init__()
         _plain(self)
         self.horizontalHeader().setDefaultSectionSize(116)
+        self._cells: _Cells | None = None
 
     def fill(self, table: Table) -> None:
         self._cells = _Cells(table)
         self.setModel(self._cells)
+
+    def empty(self) -> None:
+        self.setModel(None)
+        self._cells = None
 
 
 class _Cells(QAbstractTableModel):

@@ -9,6 +9,7 @@ from transect.table.words import listed
 from transect.viewer.controls.basics import STRETCH, Part, button, column, row, tool
 from transect.viewer.controls.cards import Card, Cards
 from transect.viewer.controls.words import Paragraph
+from transect.viewer.remedies import in_window
 
 
 def put_in_order(parent: QWidget, described: Column) -> list[str] | None:
@@ -38,7 +39,7 @@ def pick_set(parent: QWidget, selection: Selection) -> FeatureSet | None:
     cards.fill(Card(f"{each.output} from {listed(each.inputs)}", _strength(each)) for each in sets)
     cards.mark(0)
     notes = [note for note in selection.notes if note not in selection.table.notes]
-    about = Paragraph(" ".join([selection.verdict, *notes]))
+    about = Paragraph(" ".join(map(in_window, [selection.verdict, *notes])))
     accepted = _confirmed(
         parent, "Dominant sets", (640, 520), about, column(cards), "Explore this set"
     )

@@ -21,7 +21,8 @@ from transect.viewer.controls.basics import STRETCH, Scroller, button, column, f
 from transect.viewer.controls.form import Form
 from transect.viewer.controls.notice import Notice
 from transect.viewer.controls.words import Label, Name, Paragraph, ask
-from transect.viewer.start.columns import GROUP, INPUT, KINDS, ORDER, TARGET, UNUSED, Columns, Rows
+from transect.viewer.remedies import KINDS, in_window
+from transect.viewer.start.columns import GROUP, INPUT, ORDER, TARGET, UNUSED, Columns, Rows
 from transect.viewer.start.dialogs import pick_set
 from transect.viewer.start.model import ModelChoice
 from transect.viewer.waiting import outcome_of, wait_for
@@ -89,6 +90,11 @@ class Preview(QWidget):
             self.sides.setCurrentIndex(1)
         self._summarise()
 
+    def put_aside(self) -> None:
+        """Keep the choices, and free the memory of the table until `read`."""
+        self.table = None
+        self.rows.empty()
+
     def _ask_about(self, error: Exception) -> None:
         """Offer the ways to settle an ambiguity as buttons, in place of its flags."""
         if not (isinstance(error, AmbiguousError) and error.choices):
@@ -126,7 +132,7 @@ class Preview(QWidget):
         self.problem.hide()
         self.columns.fill(table)
         self.rows.fill(table)
-        notes = table.notes or ("The file was read as it stands.",)
+        notes = map(in_window, table.notes or ("The file was read as it stands.",))
         self._notes.fill(column(*map(Paragraph, notes), STRETCH, gap=8, margin=(0, 12, 0, 0)))
         self.tabs.setTabText(2, f"Notes ({len(table.notes)})" if table.notes else "Notes")
         self._size.setText(f"{len(table.values):,} rows and {len(table.columns):,} columns")
@@ -140,7 +146,7 @@ class Preview(QWidget):
         before, self._kinds = self._kinds, self._kinds | kinds
         if error := self._try_reading():
             self._kinds = before
-            self.problem.say(explained(error))
+            self._ask_about(error)
 
     def _summarise(self) -> None:
         targets, inputs = self.columns.named(TARGET), self.columns.named(INPUT)
@@ -192,7 +198,7 @@ class Preview(QWidget):
         )
         selection = wait_for(self, "Finding dominant sets", lambda progress: job(progress=progress))
         if selection and not selection.sets:
-            ask(self, selection.verdict)
+            ask(self, in_window(selection.verdict))
         elif selection and (chosen := pick_set(self, selection)):
             used = self.columns.named(INPUT) + targets
             roles = dict.fromkeys(used, UNUSED) | dict.fromkeys(chosen.inputs, INPUT)
