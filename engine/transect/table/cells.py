@@ -1,5 +1,6 @@
 """A table as its file holds it, before any column has a kind."""
 
+import contextlib
 import mmap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -149,7 +150,10 @@ class _Growing:
 
 def _reserve(count: int) -> Array:
     """Room for floats that costs nothing until it is filled, and is handed back when let go."""
-    return np.frombuffer(mmap.mmap(-1, 8 * (count + 1), access=mmap.ACCESS_COPY), np.float64)
+    room = mmap.mmap(-1, 8 * (count + 1), access=mmap.ACCESS_COPY)
+    with contextlib.suppress(AttributeError, OSError):  # only Linux has it, and may refuse
+        room.madvise(mmap.MADV_HUGEPAGE)  # filling small pages costs more than parsing into them
+    return np.frombuffer(room, np.float64)
 
 
 def joined(parts: Sequence[Any], mark: str = ".") -> Texts | Array:

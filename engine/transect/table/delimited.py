@@ -11,15 +11,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import IO
 
-import chardetng_py
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-import webencodings
 
 from transect.errors import TransectError
 from transect.table import arrays, limits, words
 from transect.table.cells import Block, Heading, Source, block_of, empty_rows, rows_named
+from transect.table.decoding import Lines
 from transect.table.layout import HEAD_ROWS, find_layout, is_value
 from transect.table.margins import laid_out
 from transect.table.reading import Reading
@@ -27,7 +26,7 @@ from transect.table.separators import SPACES, WHOLE, Separator, find_separator, 
 from transect.table.threads import in_order
 
 # In characters. Arrow's cost is per column and block, so a wide table takes larger ones.
-HEAD, CHUNK, CHUNK_PER_COLUMN = 1 << 15, 1 << 20, 8192
+HEAD, CHUNK, CHUNK_PER_COLUMN = 1 << 15, 3 << 20, 8192
 _ABSENT = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "#N/A"]
 # No leading zero, as a code has, and no whole number too long for a float.
 _PLAIN = r" *(?:-?(?:0|[1-9][0-9]{{0,14}})(?:[{}][0-9]+)?(?:[eE][+-]?[0-9]+)?|NA|nan|NaN)? *"
@@ -44,28 +43,10 @@ def open_text(
         raise TransectError(f"{name} cannot be split into cells: {error}.") from None
 
 
-def _encoding(file: IO[bytes]) -> str:
-    """Judged from the start of the file and its first lines that are not ASCII."""
-    evidence = file.read(1024) + file.readline(1024)
-    while len(evidence) < 20_000 and file.tell() < limits.MAX_TEXT_BYTES:
-        if not (chunk := file.read(1 << 16)):
-            break
-        if not chunk.isascii():
-            chunk += file.readline(1 << 20)
-            lines = (line for line in chunk.splitlines(keepends=True) if not line.isascii())
-            evidence += b"".join(itertools.islice(lines, 500))
-    file.seek(0)
-    # A sample may end inside a character, which would count against the right encoding.
-    evidence = evidence[: max(evidence.rfind(b"\n"), evidence.rfind(b"\r")) + 1] or evidence
-    guess = chardetng_py.detect(evidence, allow_utf8=True)
-    return webencodings.decode(evidence, guess)[1].codec_info.name
-
-
 class _Text:
     def __init__(self, file: IO[bytes], reading: Reading) -> None:
         self.reading = reading
-        self.encoding = reading.encoding or _encoding(file)
-        self.stream = io.TextIOWrapper(file, self.encoding)
+        self.lines = Lines(file, reading.encoding)
         self.separator = Separator(",")
         self.headings: list[Heading] = []
         self.width = 0
@@ -75,9 +56,9 @@ class _Text:
 
     def source(self, name: str, size: int, expected: Collection[str]) -> Source:
         count = max(HEAD_ROWS, (self.reading.header or 0) + 50)
-        text = self._read(HEAD).removeprefix("\ufeff")
+        text = self.lines.read(HEAD).removeprefix("\ufeff")
         while (
-            text.count("\n") < count and len(text) < 2 * CHUNK and (more := self._read(len(text)))
+            text.count("\n") < count and len(text) < CHUNK and (more := self.lines.read(len(text)))
         ):
             text += more
         if len(re.findall("[\0-\x08\x0e-\x19]", text[:2000])) > len(text[:2000]) / 5 + 1:
@@ -105,7 +86,7 @@ class _Text:
         source = laid_out(
             name, layout, lambda wanted: self._blocks(rest, layout.first + 1, wanted), self.notes
         )
-        length = len(text.encode(self.encoding, "replace")) / max(len(rows), text.count("\n"))
+        length = len(text.encode(self.lines.encoding, "replace")) / max(len(rows), text.count("\n"))
         source.rows = int(size / length)
         if self.separator.mark == ";":
             source.decimal = source.decimal or "?"
@@ -144,22 +125,6 @@ class _Text:
             if len(row) == self.width and any(cell.strip() for cell in row[len(header) :]):
                 raise self._ragged(line, row, len(header))
 
-    def _read(self, size: int) -> str:
-        """About `size` characters, up to the end of a line."""
-        try:
-            text, end = self.stream.read(size), self.stream.readline(limits.MAX_LINE)
-        except UnicodeError:
-            raise TransectError(
-                f"The file is not all {self.encoding} text. Name its encoding with --encoding, "
-                "or save it again as UTF-8."
-            ) from None
-        if len(end) == limits.MAX_LINE:
-            raise TransectError(
-                f"A line is longer than the limit of {limits.MAX_LINE:,} characters. "
-                "Check that the file is a table with one row on each line."
-            )
-        return text + end
-
     def _whole_rows(self, text: str) -> str:
         """The text, read on until it does not end inside quotes."""
         if self.separator.is_space or '"' not in text:
@@ -170,7 +135,7 @@ class _Text:
             opened = next((found for found in quoted.finditer(text) if not found[1]), None)
             if opened is None:
                 break
-            more = self._read(CHUNK // 16)
+            more = self.lines.read(CHUNK // 16)
             if not more or len(opened[0]) > limits.MAX_LINE:
                 start = words.quoted(opened[0].partition("\n")[0])
                 raise TransectError(
@@ -181,7 +146,7 @@ class _Text:
 
     def _chunks(self, text: str) -> Iterator[str]:
         size = max(CHUNK, min(self.width, 4096) * CHUNK_PER_COLUMN)
-        while text := self._whole_rows(text + self._read(size)):
+        while text := self._whole_rows(text + self.lines.read(size)):
             yield text
             text = ""
 

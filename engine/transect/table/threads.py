@@ -28,6 +28,6 @@ def in_order(task: Callable[[T], R], items: Iterable[T], *, parallel: bool = Tru
         for item in items:
             checkpoint()
             running.append(pool.submit(task, item))
-            if len(running) > threads:
+            if len(running) > 2 * threads:
                 yield running.popleft().result()
         yield from (each.result() for each in running)
