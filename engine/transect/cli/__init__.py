@@ -1,5 +1,6 @@
 """The `transect` command. Its modules import the engine only inside the commands."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -66,6 +67,8 @@ def main() -> None:
     """The entry point."""
     # Tasks are single-threaded, and a pool of BLAS threads only slows the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading numba makes many lasting objects, which the collector would go over and over.
+    gc.set_threshold(100_000)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     warnings.showwarning = lambda message, *_: print(f"Note: {message}", file=sys.stderr)
     try:
@@ -78,4 +81,5 @@ def main() -> None:
         os._exit(130)  # an ordinary exit would wait for threads that are still compiling
     except BrokenPipeError:
         os._exit(141)
+    gc.freeze()  # spares the exit a last collection
     sys.exit(status)

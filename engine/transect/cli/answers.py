@@ -23,10 +23,13 @@ def info(
     opening: flags.OpeningFlags = flags.USUAL_OPENING,
 ) -> None:
     """Print a session's summary."""
+    from transect.session.models import why_absent
+
     opened = opening.load(session)
     print_session(opened, as_json)
-    for sentence in opened.missing:
-        note(sentence)
+    for name in () if opening.model else opened.targets:
+        if why := why_absent(opened.analysis(name).model, name, opened.registry):
+            note(why)
 
 
 def predict(

@@ -10,6 +10,7 @@ from transect.regions.evidence import Evidence
 from transect.regions.line import Line
 from transect.regions.region import Region
 from transect.table.columns import Column
+from transect.table.formats import chance
 from transect.trust.fitted import Fitted
 
 MOST_LISTED = 8
@@ -127,7 +128,7 @@ def _scale(fitted: Fitted, height: float) -> Column:
 
 
 def _response(fitted: Fitted, value: float, height: float) -> str:
-    return f"{value:.0%}" if fitted.classes else _scale(fitted, height).format(value)
+    return chance(value) if fitted.classes else _scale(fitted, height).format(value)
 
 
 def _spread(fitted: Fitted, spread: float, height: float) -> str:

@@ -28,6 +28,7 @@ from .reexports import Diversity as Diversity
 from .reexports import HeldOut as HeldOut
 from .reexports import History as History
 from .reexports import Landscape as Landscape
+from .reexports import chance as chance
 from .reexports import describe_scores as describe_scores
 from .reexports import diversity as diversity
 from .reexports import landscape as landscape
@@ -38,6 +39,5 @@ from .slices import Spots as Spots
 from .stage import Stage as Stage
 from .state import LayerState as LayerState
 from .state import ViewState as ViewState
-from .ticks import chance as chance
 from .ticks import describe as describe
 from .ticks import round_ticks as round_ticks

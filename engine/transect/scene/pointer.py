@@ -14,8 +14,9 @@ from transect.scene.rulers import along
 from transect.scene.scene import Scene
 from transect.scene.sheet import Box, Sheet
 from transect.scene.state import ViewState
-from transect.scene.ticks import chance, describe
+from transect.scene.ticks import describe
 from transect.table.columns import Column
+from transect.table.formats import chance
 
 Pixel = tuple[float, float]
 

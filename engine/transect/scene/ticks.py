@@ -51,13 +51,6 @@ def describe(axis: Axis, value: float) -> str:
     return format_number(round(value), 100) if axis.whole else format_number(value, axis.span)
 
 
-def chance(probability: float) -> str:
-    """A probability in whole per cent, never rounded to a certainty."""
-    return (
-        ">99%" if probability >= 0.995 else "<1%" if probability <= 0.005 else f"{probability:.0%}"
-    )
-
-
 def _round_step(least: float) -> float:
     power = 10.0 ** math.floor(math.log10(least))
     return next(power * m for m in (1, 2, 5, 10) if power * m >= least * (1 - 1e-9))

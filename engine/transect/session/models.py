@@ -73,21 +73,27 @@ def describe_model(source: ModelSource, name: str, fitted: Fitted, refitted: boo
     )
 
 
+def why_absent(model: Model, target: str, registry: Registry) -> str | None:
+    """What keeps a model from being restored, as far as can be told without trying."""
+    about = f"The model of {target}"
+    if model.stored is None:
+        remedy = "Explore again to refit it" if model.refitted else "Attach it with --model"
+        return f"{about}, {model.name}, could not be stored safely. {remedy}."
+    if model.source not in registry:
+        return f"{about} needs the model source '{model.source}', which is not loaded."
+    if registry.get(ModelSource, model.source).version < model.version:
+        return f"{about} needs a newer '{model.source}'. Upgrade its plugin."
+    return None
+
+
 def restore_model(
     model: Model, inputs: Sequence[Column], target: Column, registry: Registry
 ) -> Ensemble:
     """The stored ensemble. The error says what is missing."""
-    about = f"The model of {target.name}"
-    if model.stored is None:
-        remedy = "Explore again to refit it" if model.refitted else "Attach it with --model"
-        raise TransectError(f"{about}, {model.name}, could not be stored safely. {remedy}.")
-    if model.source not in registry:
-        raise TransectError(
-            f"{about} needs the model source '{model.source}', which is not loaded."
-        )
-    kind = registry.get(ModelSource, model.source)
-    if kind.version < model.version:
-        raise TransectError(f"{about} needs a newer '{model.source}'. Upgrade its plugin.")
+    if why := why_absent(model, target.name, registry):
+        raise TransectError(why)
+    assert model.stored
+    about, kind = f"The model of {target.name}", registry.get(ModelSource, model.source)
     try:
         source = kind(**{k: v for k, v in model.options.items() if k in kind.model_fields})
         ensemble = source.restore(model.stored, inputs, target, registry)

@@ -56,3 +56,10 @@ def to_seconds(moment: datetime) -> float:
 
 def _trimmed(digits: str) -> str:
     return digits.rstrip("0").removesuffix(".") if "." in digits else digits
+
+
+def chance(probability: float) -> str:
+    """A probability in whole per cent, never rounded to a certainty."""
+    return (
+        ">99%" if probability >= 0.995 else "<1%" if probability <= 0.005 else f"{probability:.0%}"
+    )
