@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from transect.plugin import TransectError
+from transect.plugin import Array, TransectError
 
 ONE_AT_A_TIME = threading.RLock()
 """Held while code runs that nobody promised to be thread-safe."""
@@ -35,10 +35,9 @@ class Caller(ABC):
     def call(self, frame: pd.DataFrame) -> Any:
         """Numbers, labels or probabilities, one row for each of the frame's."""
 
-    def call_parts(self, frame: pd.DataFrame) -> tuple[list[Any], Any]:
-        """The answers of its members, and its own."""
-        answer = self.call(frame)
-        return [answer], answer
+    def call_parts(self, frame: pd.DataFrame) -> tuple[Array, Any]:
+        """With several parts: their answers, one part after another, and the model's own."""
+        raise NotImplementedError
 
     def labels(self, frame: pd.DataFrame) -> Any | None:
         """The classes that it chooses, where those may not be the most probable ones."""

@@ -76,14 +76,16 @@ class Wired:
         return self._frame(points)
 
     def predict(self, points: Array, split: bool) -> Prediction:
-        frame = self.frame(points)
+        frame, count = self.frame(points), self.caller.parts if split else 1
         with blamed_on(self.caller):
-            parts, whole = self.caller.call_parts(frame) if split else ([], self.caller.call(frame))
+            parts, whole = (
+                self.caller.call_parts(frame) if count > 1 else (None, self.caller.call(frame))
+            )
         mean = responses(self.caller, whole, self.target, len(points))
-        if len(parts) < 2:
+        if parts is None:
             return Prediction(mean[None], mean)
-        members = [responses(self.caller, part, self.target, len(points)) for part in parts]
-        return Prediction(np.stack(members), mean)
+        members = responses(self.caller, parts, self.target, count * len(points))
+        return Prediction(members.reshape(count, *mean.shape), mean)
 
     def assumed(self) -> Iterator[str]:
         """What was taken for granted about the model, judging by one answer."""
@@ -109,7 +111,7 @@ class Wired:
             yield f"{name} gives classes without probabilities, so its chances are only 0 or 100%."
 
     def _frame(self, points: Array) -> pd.DataFrame:
-        frame = to_frame([self.inputs[i] for i in self._read], points[:, self._read])
+        frame = to_frame([self.inputs[i] for i in self._read], points.T[self._read].T)
         return frame.set_axis(list(self.caller.inputs), axis=1) if self.caller.inputs else frame
 
     def _can_miss(self, index: int) -> bool:
@@ -137,6 +139,8 @@ class Bound(Ensemble):
         return self._models[0].caller.parts if self._split else len(self._models)
 
     def predict(self, points: Array) -> Prediction:
+        if self._split and self.size > 1 and 0 < len(points) <= ROWS_A_CALL:
+            return self._models[0].predict(points, True)  # its arrays are ours, so need no copy
         outputs = len(self._models[0].target.levels) or 1
         members = np.empty((self.size, len(points), outputs))
         mean = np.zeros((len(points), outputs))

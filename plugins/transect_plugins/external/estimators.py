@@ -55,9 +55,7 @@ class Estimator(Caller):
     def labels(self, frame: pd.DataFrame) -> Any | None:
         return self._ask("predict", frame)
 
-    def call_parts(self, frame: pd.DataFrame) -> tuple[list[Any], Any]:
-        if self.parts == 1:
-            return super().call_parts(frame)
+    def call_parts(self, frame: pd.DataFrame) -> tuple[Array, Any]:
         x = self._typed(frame)
         for step in self._steps:
             x = step.transform(x)
@@ -67,11 +65,14 @@ class Estimator(Caller):
         if x.shape[1] != last.n_features_in_:
             raise ValueError(f"it takes {last.n_features_in_} columns, and got {x.shape[1]}")
         groups = np.array_split(np.arange(len(last.estimators_)), self.parts)
-        sums = joblib.Parallel(last.n_jobs, require="sharedmem")(
-            joblib.delayed(_sum_of)(last, group, x) for group in groups
+        sums = np.zeros((self.parts, x.shape[0], len(getattr(last, "classes_", ())) or 1))
+        joblib.Parallel(last.n_jobs, require="sharedmem")(
+            joblib.delayed(_add_answers)(last, group, x, total)
+            for group, total in zip(groups, sums, strict=True)
         )
-        members = [total / len(group) for total, group in zip(sums, groups, strict=True)]
-        return members, sum(sums) / len(last.estimators_)
+        whole = sums.sum(axis=0) / len(last.estimators_)
+        sums /= np.array([len(group) for group in groups])[:, None, None]
+        return sums.reshape(-1, sums.shape[2]), whole
 
     def refit(self, frame: pd.DataFrame, y: pd.Series, seed: int) -> Caller:
         if not hasattr(self._model, "get_params"):
@@ -135,20 +136,19 @@ def _category_columns(first: Any) -> Sequence[int | str]:
     ]
 
 
-def _sum_of(bagged: Any, group: Array, x: Any) -> Array:
-    """The summed answers of some of a forest's or a bagging's estimators."""
-    classes = len(getattr(bagged, "classes_", ()))
-    total = np.zeros((x.shape[0], classes) if classes else x.shape[0])
+def _add_answers(bagged: Any, group: Array, x: Any, total: Array) -> None:
+    """Add those of some of a forest's or a bagging's estimators to total (rows, outputs)."""
+    classifies = hasattr(bagged, "classes_")
     for index in group:
         part = bagged.estimators_[index]
         if type(bagged) in _FORESTS:
-            total += (part.predict_proba if classes else part.predict)(x, check_input=False)
+            answer = (part.predict_proba if classifies else part.predict)(x, check_input=False)
+            total += answer.reshape(total.shape)
             continue
         seen = x[:, bagged.estimators_features_[index]]
-        if not classes:
-            total += part.predict(seen)
+        if not classifies:
+            total[:, 0] += part.predict(seen)
         elif hasattr(part, "predict_proba"):
             total[:, part.classes_] += part.predict_proba(seen)
         else:
             total[np.arange(len(total)), part.predict(seen)] += 1
-    return total

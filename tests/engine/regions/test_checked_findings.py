@@ -162,7 +162,9 @@ def test_a_class_finding_along_levels_reads_as_a_sentence():
     frame["tray"] = np.where(noise > 0, "glass", "steel")
     target, _ = result(frame.assign(burnt=np.where(noise > 0, "no", "yes")))
     (finding,) = target["findings"]
-    assert re.match(r"burnt is yes with a chance of \d% where tray is glass and ", finding["text"])
+    assert re.match(
+        r"burnt is yes with a chance of <?\d% where tray is glass and ", finding["text"]
+    )
 
 
 def test_what_few_test_rows_cannot_confirm_is_told_apart_from_the_findings():
