@@ -54,17 +54,27 @@ class Support(Record):
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
-        inputs = len(self.typical)
+        inputs = self.typical.size
         if (
             {a.shape for a in (self.typical, self.scale, self.nominal)} != {(inputs,)}
-            or (self.rows.ndim, len(self.rows), self.rows.dtype) != (2, inputs, np.float32)
+            or (self.rows.shape[:-1], self.rows.dtype) != ((inputs,), np.float32)
             or self.ties.shape[1:] != (inputs + 1,)
             or (self.voids.shape[1:], self.voids.dtype) != ((2, 3), np.float32)
             or not np.isin(self.voids[..., 0], np.arange(inputs)).all()
-            or not all(np.isfinite(a).all() for a in (self.typical, self.rows, self.radius))
-            or not (self.scale > 0).all()
+            or self.nominal.dtype != bool
+            or any(a.dtype != np.float64 for a in (self.typical, self.scale, self.ties))
         ):
             raise ValueError("the support's arrays do not line up")
+        # The compiled code turns distances into indices, so none may overflow float32.
+        if not (
+            all(np.isfinite(a).all() for a in (self.typical, self.scale, self.ties))
+            and (self.scale > 0).all()
+            and (np.abs(self.rows) <= FAR).all()
+            and 0 < self.radius < FAR**2
+            and 1 <= self.needed <= MOST_ROWS
+            and all(1 / FAR**2 < share <= 1 for share in self.inner)
+        ):
+            raise ValueError("the support's values are out of range")
         return self
 
     @classmethod
@@ -147,13 +157,17 @@ class Support(Record):
 
         box = np.array([at, at], float)
         box[:, x] = low, high
-        table = np.ascontiguousarray(table, float).reshape(-1, len(self.typical))
+        table = np.ascontiguousarray(table, float)
+        self._check_width(box, table)
         caps = _caps(self.nominal)
         return count_near_box(table, self.typical, self.scale, caps, *box, self.radius**2)
 
-    def _points(self, points: Array) -> Array:
-        if points.shape[1:] != self.typical.shape:
+    def _check_width(self, *points: Array) -> None:
+        if any(each.shape[1:] != self.typical.shape for each in points):
             raise ValueError(f"points must have {len(self.typical)} inputs")
+
+    def _points(self, points: Array) -> Array:
+        self._check_width(points)
         return self.standardise(points)
 
     def _axis(self, index: int, values: Array) -> Array:

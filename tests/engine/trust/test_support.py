@@ -93,3 +93,28 @@ def test_a_long_table_is_sampled_and_says_so():
 def test_arrays_that_do_not_line_up_are_refused(mixed):
     with pytest.raises(ValueError, match="line up"):
         mixed[1].replace(rows=mixed[1].rows[:2])
+
+
+@pytest.mark.parametrize(
+    ("field", "damage"),
+    [
+        ("radius", lambda _: 1e200),
+        ("needed", lambda _: 2**70),
+        ("inner", lambda _: (1, 0)),
+        ("typical", lambda a: a.astype(np.float16)),
+        ("typical", lambda a: np.array(a[0])),
+        ("ties", lambda a: a.astype(">f8")),
+        ("ties", lambda a: a * np.nan),
+        ("rows", lambda a: a * np.float32(1e37)),
+    ],
+)
+def test_a_damaged_support_never_reaches_compiled_code(field, damage, mixed):
+    support = mixed[1]
+    with pytest.raises(ValueError, match="the support's"):
+        support.replace(**{field: damage(getattr(support, field))})
+
+
+def test_rows_are_counted_only_near_a_point_with_as_many_inputs(mixed):
+    x, support = mixed
+    with pytest.raises(ValueError, match="must have 4 inputs"):
+        support.rows_near(x, np.zeros(9), 0, -1, 1)
