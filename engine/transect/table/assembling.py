@@ -17,6 +17,7 @@ from transect.table.kinds import give_kind
 from transect.table.parsing import Parser
 from transect.table.reading import Reading
 from transect.table.threads import in_order
+from transect.table.totals import ends_in_totals
 
 R = TypeVar("R")
 
@@ -32,12 +33,15 @@ class Assembly:
         self.kinds = {source.find(name): kind for name, kind in reading.kind.items()}
         self.parser = Parser(source, reading)
         self.cells = Cells(source, wanted)
+        self.notes: list[str] = []
+        if ends_in_totals(self.cells, wanted, self.parser):
+            self.notes.append(f"Skipped row {self.cells.lines[-1]}: it adds up the rows above it.")
+            self.cells.drop_last_row()
         self.rows: Array | None = None
         """The positions of the rows that are kept, in order. None for all."""
         self.lines = self.cells.lines
         self._finishing: set[int] = set()
         self._doubts: dict[int, list[str]] = {}
-        self.notes: list[str] = []
         self.left_out: dict[int, str] = {}
         self._seen: dict[object, list[tuple[str, Array]]] = {}
 

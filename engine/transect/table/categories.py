@@ -31,7 +31,7 @@ def from_texts(
 ) -> Typed:
     """Categories whose cells are `texts[codes]`. `behind` has the values that are not just text."""
     exact, is_frame = draft.role == "verbatim", draft.parser.source.is_frame
-    if not exact and len(texts) > max(1000, len(codes) // 2):
+    if not (exact or draft.kind) and len(texts) > max(1000, len(codes) // 2):
         raise UnusableError(LIKE_AN_ID)
     own = draft.parser.missing()
     as_typed = is_frame and (exact or "categories" in draft.heading.origin)

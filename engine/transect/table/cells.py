@@ -112,10 +112,13 @@ class Cells:
             lines.append(block.lines)
         self.lines = np.concatenate(lines)
 
+    def drop_last_row(self) -> None:
+        self.lines = self.lines[:-1]
+
     def column(self, position: int, rows: Array | None, *, last: bool) -> Texts | Array:
         """A column's cells in these rows. Asked for the `last` time, it gives up its memory."""
         growing = self._columns.pop(position) if last else self._columns[position]
-        cells = pick(growing.whole(), rows)
+        cells = pick(growing.whole()[: len(self.lines)], rows)
         if last and rows is not None and growing.count and not growing.parts:
             growing.floats[: len(rows)] = cells
             return growing.floats[: len(rows)]

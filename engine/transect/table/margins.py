@@ -20,6 +20,7 @@ _TOTAL = re.compile(
 )
 _TAIL_ROWS, _TAIL_COLUMNS = 100, 30  # how much of the table's end is looked at
 _FOOT_ROWS = 12
+_PADDING = " \t\n\xa0\u3000\ufeff"  # files that were joined each bring their byte-order mark
 Blocks = Callable[[Sequence[int]], Iterator[Block]]
 
 
@@ -72,7 +73,7 @@ class _Margins:
         for heading, cells in named:
             if again.any():
                 name = arrays.texts([heading.name])
-                again &= arrays.mask(pc.is_in(pc.utf8_trim_whitespace(cells), value_set=name))
+                again &= arrays.mask(pc.is_in(pc.utf8_trim(cells, _PADDING), value_set=name))
         return again
 
     def _check_one_table(self, block: Block, filled: Array) -> None:
@@ -101,15 +102,10 @@ class _Margins:
         end = len(rows)
         while end > max(5, len(rows) - _FOOT_ROWS) and self._is_foot(rows[:end], lines[:end]):
             end -= 1
-        if end < len(rows):
-            self.notes.append(
-                f"Skipped {rows_named(lines[end:])}: totals or notes under the table."
-            )
-        if not rows:
+        if end == len(rows):
             return np.inf
-        below = sum(int((block.lines > lines[end - 1]).sum()) for block, _ in held)
-        # One empty row at the end is a row whose cells are all missing; more are padding.
-        return lines[end - 1] if end < len(rows) or below > 1 else np.inf
+        self.notes.append(f"Skipped {rows_named(lines[end:])}: totals or notes under the table.")
+        return lines[end - 1]
 
     def _is_foot(self, rows: Sequence[Sequence[object]], lines: Sequence[int]) -> bool:
         """Whether the last of these rows is a total or a note."""

@@ -23,7 +23,11 @@ from transect.table.cells import Source
 from transect.table.delimited import open_text
 from transect.table.reading import Reading
 
-_PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_PACKED: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 _OTHER_FORMATS = {
     rb"\x89HDF": "an HDF5 file, such as a saved session",
     rb"%PDF": "a PDF document",
@@ -78,7 +82,7 @@ def _open_file(table: Any, stack: contextlib.ExitStack) -> tuple[IO[bytes], str]
     elif hasattr(table, "read"):
         stream, name = table, "table"
     else:
-        path = Path(table).expanduser()
+        path = Path(os.path.expanduser(table))  # noqa: PTH111 (pathlib's fails on ~$book.xlsx)
         stream, name = stack.enter_context(_open_path(path, str(table))), path.name
         if stream.seekable():
             return stream, name
@@ -142,7 +146,7 @@ def _open_format(
 def _unpacked(file: IO[bytes], start: bytes, name: str) -> Any:
     """The text inside a compressed file, or None if it is not one."""
     for magic, opener in _PACKED.items():
-        if start.startswith(magic):
+        if re.match(magic, start):
             return opener(file)
     if not start.startswith(b"PK\x03\x04"):
         return None
@@ -154,7 +158,12 @@ def _unpacked(file: IO[bytes], start: bytes, name: str) -> Any:
         raise TransectError(
             f"{name} holds several files or has a password. Unpack the table first."
         )
-    return archive.open(parts[0])
+    try:
+        return archive.open(parts[0])
+    except NotImplementedError:  # such as Deflate64, which Windows uses for large files
+        raise TransectError(
+            f"{name} is packed by a method that cannot be read here. Unpack the table first."
+        ) from None
 
 
 def _open_array(file: IO[bytes], name: str) -> Source:

@@ -71,6 +71,13 @@ FORMS = {
     "index": lambda f: f.set_axis(range(2 * len(f), 0, -2)).to_csv(lineterminator="\n"),
     "header again": lambda f: with_line(csv(f), 12, csv(f).splitlines()[0]),
     "totals": lambda f: csv(f) + "Total,,90.5,600,451000.5\nMean,,3.1,20,15033.2\n",
+    "totals with no label": lambda f: csv(f) + f",,,{f['plants'].sum()},{f['mass'].sum():.0f}\n",
+    "one total with no label": lambda f: csv(f) + f",,,,{f['mass'].sum():.1f}\n",
+    "totals with an unknown label": lambda f: (
+        csv(f) + f"All sites,,3.1,{f['plants'].sum()},{f['mass'].sum():.1f}\n"
+    ),
+    "joined files with marks": lambda f: "\ufeff" + csv(f[:12]) + "\ufeff" + csv(f[12:]),
+    "bzip2 in small blocks": lambda f: bz2.compress(csv(f).encode(), 1),
     "footnote": lambda f: csv(f) + "\nSource: field notes\n",
     "thousands": lambda f: csv(f.assign(mass=f["mass"].map("{:,.1f}".format))),
     "currency": lambda f: csv(f.assign(mass=f["mass"].map("${:,.2f}".format))),
@@ -258,6 +265,8 @@ def test_a_path_is_only_a_local_file(write, tmp_path):
     write("a,b\n1,2\n", "results.csv")
     with pytest.raises(TransectError, match=r"does not exist\. Did you mean 'results\.csv'"):
         read_table(tmp_path / "result.csv")
+    with pytest.raises(TransectError, match="does not exist"):
+        read_table("~$results.xlsx")
     with pytest.raises(TransectError, match="is a folder"):
         read_table(tmp_path)
     with pytest.raises(TransectError, match="is an address"):
@@ -291,3 +300,50 @@ def test_a_workbook_is_refused_before_it_is_unpacked(plots, tmp_path, monkeypatc
     monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", unpacked - 1)
     with pytest.raises(TransectError, match="unpacks"):
         read_table(path)
+
+
+def test_a_zip_packed_by_an_unknown_method_names_the_remedy(plots, write):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("plots.csv", csv(plots))
+        archive.infolist()[0].compress_type = 9  # Deflate64
+    with pytest.raises(TransectError, match="Unpack the table first"):
+        read_table(write(packed.getvalue()))
+
+
+def test_a_row_of_totals_is_named(plots, write):
+    table = read_table(write(csv(plots) + f",,,,{plots['mass'].sum()}\n"))
+    assert "Skipped row 32: it adds up the rows above it." in table.notes
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(2**i, 3 * 2**i) for i in range(14)],
+        [*((i % 5, i % 3) for i in range(20)), (40, 1)],
+        [*((i % 5, i % 3) for i in range(20)), (90, 70)],
+        [(i % 19 == 0, i in (7, 19)) for i in range(20)],
+    ],
+    ids=["doubling", "one sum by chance", "outliers", "rare events"],
+)
+def test_a_large_last_row_is_still_data(rows, write):
+    table = read_table(write("dose,y\n" + "".join(f"{a:d},{b:d}\n" for a, b in rows)))
+    assert len(table.lines) == len(rows)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(("ending", "encoding"), [("\n", "cp1252"), ("\r", "utf-8")])
+def test_a_long_file_may_stop_being_plain_late(ending, encoding, pack, write, monkeypatch):
+    monkeypatch.setattr(delimited, "CHUNK", 50_000)
+    sites = ["Bern", "Basel"] * 15_000 + ["Zürich"] * 9
+    rows = [f"{site},{i}.5" for i, site in enumerate(sites)]
+    text = "\n".join(["site,mass", *rows[:20_000], ending.join(rows[20_000:])])
+    table = read_table(write(pack(text.encode(encoding))))
+    assert [table.columns[0].plain(code) for code in table.values[:, 0]] == sites
+    assert np.array_equal(table.values[:, 1], np.arange(len(sites)) + 0.5)
+
+
+def test_a_column_named_as_nominal_keeps_its_common_levels_among_many_rare_ones(write):
+    rows = "".join(f"k{i if i % 5 > 1 else i % 5},{i % 11}.5\n" for i in range(3000))
+    table = read_table(write("part,y\n" + rows), Reading(kind="part=nominal"))
+    assert table.column("part").levels == ("k0", "k1", "(other)")

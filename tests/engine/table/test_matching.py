@@ -49,6 +49,11 @@ def test_a_handful_of_rows_will_do(rows, columns, write):
         assert read_like(source, columns).unseen.tolist() == [True, False][:rows]
 
 
+def test_empty_rows_at_the_end_are_rows_too(columns, write):
+    table = read_like(write("site,mass\nBrno,1.5\n,\n,\n,\n\n"), columns)
+    assert table.lines.tolist() == [2, 3, 4, 5]
+
+
 def test_one_column_is_not_split(write, columns):
     assert read_like(write("mass\n1,5\n2,25\n"), columns[1:]).values.tolist() == [[1.5], [2.25]]
     table = read_like(write("site\n" + "Žďár nad Sázavou\n" * 5), columns[:1])
