@@ -10,12 +10,14 @@ from transect.errors import TransectError
 from transect.progress import Progress
 from transect.table.reading import SUFFIXES
 from transect.viewer import preferences
+from transect.viewer.controls.basics import finish_typing
 from transect.viewer.controls.words import ask
 from transect.viewer.explorer.document import Document
 from transect.viewer.explorer.page import Explorer
 from transect.viewer.waiting import wait_for
 
 SESSION_SUFFIXES = (".h5", ".hdf5")
+_OTHER_SPELLINGS = ("hdf5", "htm")
 
 
 def choose_to_open(parent: QWidget) -> Path | None:
@@ -52,7 +54,15 @@ def choose_to_write(parent: QWidget, title: str, stem: str, kinds: dict[str, str
     plain = "".join(letter if letter.isalnum() or letter in " -_" else "_" for letter in stem)
     dialog.selectFile(f"{plain}.{next(iter(kinds))}")
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    usual = dialog.defaultSuffix()
     dialog.deleteLater()
+    if chosen is None or chosen.suffix[1:].lower() in (*kinds, *_OTHER_SPELLINGS):
+        return chosen
+    # The dialog takes the end of "mix 1.2" for a suffix, and adds none.
+    chosen = chosen.with_name(f"{chosen.name}.{usual}")
+    question = f"{chosen.name} already exists. Replace it?"
+    if chosen.exists() and ask(parent, question, "Replace", "Cancel") != "Replace":
+        return None
     return chosen
 
 
@@ -80,6 +90,7 @@ def save(parent: QWidget, document: Document, choose: bool = False) -> bool:
 
 def may_leave(parent: QWidget, document: Document) -> bool:
     """Whether the session may be closed, after offering to save what is unsaved."""
+    finish_typing(parent)
     if not document.unsaved:
         return True
     session = document.session
@@ -139,6 +150,7 @@ def _write(
         work(progress)
         return True
 
+    finish_typing(parent)
     document.touched.emit()
     document.settle()
     if not wait_for(parent, f"Writing {path.name}", written, document.writer):

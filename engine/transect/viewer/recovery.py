@@ -71,7 +71,11 @@ class Keeper(QObject):
         self._edited()
 
     def write(self) -> None:
-        self._document.writer.submit(self._store, self._written, self._failed)
+        def store() -> float:
+            # A save may have been ahead of it, whose end removes the folder under this write.
+            return self._store() if self._document.session.unsaved else 0
+
+        self._document.writer.submit(store, self._written, self._failed)
 
     def leave(self) -> None:
         """Write the copy now, for the next window to find."""

@@ -4,9 +4,11 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 from PIL import Image
+from qtpy.QtTest import QTest
 
 import transect
 from transect.viewer import preferences, recovery
@@ -120,3 +122,65 @@ def test_work_is_recovered_after_the_process_dies(user, session, home, how):
     user.will_answer("Don't save")
     assert user.window.close()
     user.until(lambda: not list((home / "recovery").iterdir()))
+
+
+def begin_caption(user, words):
+    explorer = user.window.explorer
+    user.tab(explorer.left, "Timeline")
+    user.click(explorer.steps.caption)
+    explorer.steps.caption.selectAll()
+    QTest.keyClicks(explorer.steps.caption, words)
+
+
+def test_a_caption_still_being_typed_is_saved(user, session):
+    user.start(session)
+    begin_caption(user, "for Monday")
+    user.keys("Ctrl+S")
+    assert transect.load(session.path).timeline[0].caption == "for Monday"
+
+
+def test_closing_asks_about_a_caption_still_being_typed(user, session):
+    user.start(session)
+    begin_caption(user, "for Monday")
+    user.will_answer("Save")
+    assert user.window.close()
+    assert transect.load(session.path).timeline[0].caption == "for Monday"
+
+
+def test_a_name_with_a_dot_gets_its_suffix_and_replaces_nothing_unasked(user, session, tmp_path):
+    user.start(session)
+    user.will_answer(tmp_path / "mix 1.2")
+    user.keys("Ctrl+Shift+S")
+    assert session.path == tmp_path / "mix 1.2.h5"
+    before = session.path.read_bytes()
+    change(user)
+    user.will_answer(tmp_path / "mix 1.2", "Cancel")
+    user.keys("Ctrl+Shift+S")
+    assert "mix 1.2.h5" in user.asked[-1]
+    assert session.path.read_bytes() == before
+
+
+def test_a_recovery_copy_that_falls_due_during_a_save_raises_no_alarm(user, session, home):
+    document, keeper = user.start(session).document, user.window.keeper
+    change(user)
+    gate, begun, ended = (threading.Event() for _ in range(3))
+    save_copy = session.save_copy
+
+    def slow_copy(path):
+        begun.set()
+        ended.wait(30)
+        save_copy(path)
+
+    def saved(_):
+        begun.wait(0.3)
+        document.edited.emit()
+        ended.set()
+
+    session.save_copy = slow_copy
+    document.writer.submit(gate.wait)
+    document.writer.submit(session.save, saved)
+    keeper.write()
+    gate.set()
+    user.until(lambda: ended.is_set() and not document.writer.busy)
+    assert not user.window.notice.isVisible()
+    assert not list(home.glob("recovery/*"))

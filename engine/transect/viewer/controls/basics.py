@@ -11,6 +11,7 @@ from qtpy.QtWidgets import (
     QComboBox,
     QFrame,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QStyle,
@@ -87,12 +88,20 @@ class Scroller(QScrollArea):
         self.setWidget(page)
 
 
+def finish_typing(widget: QWidget) -> None:
+    """Enter what is being typed in a widget's window. Buttons and shortcuts take no focus."""
+    box = widget.window().focusWidget()
+    if isinstance(box, QLineEdit) and box.isModified():
+        box.editingFinished.emit()
+
+
 def button(text: str, act: Callable[[], object], hint: str = "", role: str = "") -> QPushButton:
     """A button with words."""
     made = QPushButton(text)
     made.setProperty("role", role)
     made.setToolTip(tip(hint))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: finish_typing(made))
     made.clicked.connect(lambda: act())
     return made
 
