@@ -130,3 +130,25 @@ def test_the_tour_of_errors_stops_on_real_rows(user, story, plant):
     assert "predicted" in explorer.transport.caption.text()
     user.click(explorer.transport.end_tour)
     assert heights(story) == [0.1, 0.5, 0.9]
+
+
+def test_a_tour_ends_when_a_search_replaces_its_findings(user, session):
+    explorer = user.start(session)
+    panel = explorer.controls.searching
+    panel.scope.edit("along", "shown")
+    panel.start.click()
+    user.window.menus.actions["Through the findings"].trigger()
+    user.until(lambda: panel.run is None)
+    assert explorer.player.tour is None
+    assert user.state.finding is None
+
+
+def test_a_bar_in_a_step_of_an_earlier_search_chooses_none_of_the_new_findings(user, session):
+    session.search(along=["c"])
+    explorer = user.start(session)
+    explorer.player.seek(0)
+    user.rest()
+    area = explorer.picture.shown.frame.panels[0].areas[0]
+    left, right, bottom, top = area.extent
+    user.click(explorer.picture, user.place((left + right) / 2, (bottom + top) / 2))
+    assert (user.state.at, user.state.finding) == (area.click.fields["at"], None)

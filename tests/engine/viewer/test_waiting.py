@@ -56,6 +56,9 @@ def test_controls_move_while_the_model_is_stuck_and_the_newest_request_wins(user
     assert threading.main_thread() not in model.threads
 
 
+WASH_FAILED = threading.Event()
+
+
 class Wash(FunctionLayer):
     """Paints over the slice."""
 
@@ -65,6 +68,7 @@ class Wash(FunctionLayer):
 
     def draw(self, cut):
         if self.strength > 1:
+            WASH_FAILED.set()
             raise ValueError("<too> strong")
         corners = np.array([[[0, 0], [1, 0], [1, 1], [0, 1.0]]])
         return Drawing(marks=(Polygon(corners=corners, colour="#ff00ff"),))
@@ -123,3 +127,14 @@ def test_abandoned_work_stops_and_reports_nothing(qtbot):
     lane.submit(lambda: "next", results.append)
     qtbot.waitUntil(lambda: not lane.busy)
     assert results == ["next"]
+
+
+def test_a_layer_is_not_switched_off_for_options_that_it_no_longer_has(user, extended):
+    explorer = user.start(extended, view="slice", x="a", y="b")
+    form = explorer.controls.layers.cards["wash"].form
+    WASH_FAILED.clear()
+    form.edit("strength", 2)
+    assert WASH_FAILED.wait(30)
+    form.edit("strength", 0.5)
+    user.rest()
+    assert user.state.layers["wash"].visible

@@ -104,5 +104,5 @@ class Frames(QObject):
             if not self._rest.isActive():
                 self._rest.start(0 if draft and not self._document.held else _REST_MILLISECONDS)
         self.ready.emit(state, frame)
-        if frame.failed_layers and self._document.stored is None:
+        if frame.failed_layers and number == self._asked and self._document.stored is None:
             self._document.switch_off(frame.failed_layers)

@@ -154,6 +154,10 @@ class Picture(QWidget):
         elif event.button() == Qt.MouseButton.LeftButton and (
             state := pointer.click(document.scene, document.state, *shown[1:], _pixel(start))
         ):
+            # A stored frame's bars may be the findings of an earlier search.
+            for step in document.session.timeline:
+                if step.frame is shown.frame:
+                    state = document.session.live(step.replace(state=state))
             document.commit(state)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -33,6 +33,7 @@ class Player(QObject):
         self._ticks = timer(self, _TICK_MILLISECONDS, self._tick, once=False)
         self._steps = self._list_steps()
         document.touched.connect(self.leave)
+        document.searched.connect(self._forget_findings)
         document.edited.connect(self._follow)
 
     @property
@@ -174,6 +175,11 @@ class Player(QObject):
             Stop(session.live(step), step.caption, stay=3 if step.caption else 0.6)
             for step in session.timeline[:]
         ]
+
+    def _forget_findings(self) -> None:
+        """A search renumbers the findings, so a tour would point out the wrong ones."""
+        if any(stop.state.finding is not None for stop in self.tour or ()):
+            self.leave()
 
     def _follow(self) -> None:
         """Keep to the newest step as steps are recorded."""
