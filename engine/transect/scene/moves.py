@@ -1,14 +1,14 @@
 """Places to move to: the nearest real row, and the best setting that is still on the data."""
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from transect.errors import TransectError
 from transect.records import Array
 from transect.scene.state import ViewState
-from transect.table.columns import filled
+from transect.table.columns import Column, filled
 from transect.table.words import listed
 from transect.tasks import checkpoint, task_rng
 from transect.trust.fitted import Fitted
@@ -26,6 +26,14 @@ class Move(NamedTuple):
     """(inputs,)"""
     text: str
     """Where it leads, in words."""
+
+
+def value_for(column: Column, given: Any) -> float:
+    """The value at which to hold an input, from what a user gave."""
+    value = column.parse(given)
+    if column.discrete and value != round(value):
+        raise TransectError(f"{column.name} takes whole numbers, so it cannot be {given}.")
+    return value
 
 
 def setting(fitted: Fitted, state: ViewState) -> Array:

@@ -13,6 +13,7 @@ from transect.plugin.registry import Registry
 from transect.records import Array
 from transect.regions.results import Finding, Search
 from transect.scene.frame import Frame
+from transect.scene.moves import value_for
 from transect.scene.rows import Rows
 from transect.scene.scales import PROBE_ROWS, Scales
 from transect.scene.slicer import Slicer
@@ -167,9 +168,5 @@ class Scene:
         parsed = {}
         for name, given in at.items():
             column = self.fitted.inputs[self._find(str(name))]
-            value = column.parse(given)
-            if not math.isfinite(value) or (column.discrete and value != round(value)):
-                kind = "whole" if column.discrete else "finite"
-                raise TransectError(f"{column.name} takes {kind} numbers, so it cannot be {given}.")
-            parsed[column.name] = value
+            parsed[column.name] = value_for(column, given)
         return parsed

@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 from qtpy.QtCore import QPoint, Qt
+from qtpy.QtTest import QTest
+
+import transect
 
 SLICE = {"view": "slice", "x": "a", "y": "b", "at": {"c": 0.2, "mix": "R&D", "a": 0.1, "b": 0.1}}
 
@@ -221,3 +224,49 @@ def test_closing_the_window_during_a_search_keeps_the_old_findings(user, session
     assert user.window.close()
     user.until(lambda: not panel.lane.busy)
     assert session.searched() is before
+
+
+def test_each_strategy_runs_from_the_panel_with_its_own_changed_options(user, session):
+    panel = user.start(session, view="search", x="a").controls.searching
+    panel.scope.edit("along", "shown")
+    for form in panel.operators.values():
+        form.edit("step", 0.25)
+    for name in ("simple", "crowding"):
+        panel.operators[name].edit("generations", 3)
+    panel.fitness.edit("most", 2)
+    assert len(panel.operators) == 3
+    for name in panel.operators:
+        user.choose(panel.strategy, name.capitalize())
+        user.click(panel.start)
+        user.until(lambda: panel.run is None)
+        search = session.searched()
+        assert not user.window.notice.isVisible()
+        assert (search.strategy, search.strategy_options["step"]) == (name, 0.25)
+        assert search.region_options["most"] == 2
+
+
+def test_a_count_takes_only_whole_numbers_and_is_predicted_with_decimals(user, plant):
+    rows = plant[["a", "c"]].assign(n=(plant.b * 20).round(), y=(plant.y * 9).round())
+    model = [lambda rows: 10.37 + rows.n + 0 * rows.a]
+    explorer = user.start(transect.explore(rows, "y", model=model, jobs=1))
+    inputs = explorer.controls.inputs
+    user.type(inputs.controls["n"].box, "4")
+    assert inputs.readout.value.text().startswith("14.")
+    assert explorer.picture.shown.frame.title.startswith(f"y: {inputs.readout.value.text()}")
+    for wrong in ("6.5", "inf", "nan"):
+        user.window.notice.hide()
+        user.type(inputs.controls["n"].box, wrong)
+        assert user.state.at["n"] == 4
+        assert wrong in user.window.notice.text.text()
+
+
+def test_a_button_takes_an_option_that_was_typed_without_enter(user, session):
+    panel = user.start(session, view="search", x="a").controls.searching
+    panel.scope.edit("along", "shown")
+    box = panel.scope.fields["seed"]
+    box.setFocus()
+    box.selectAll()
+    QTest.keyClicks(box, "7")
+    user.click(panel.start)
+    user.until(lambda: panel.run is None)
+    assert session.searched().seed == 7

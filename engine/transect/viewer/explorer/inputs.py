@@ -95,7 +95,7 @@ class InputControl(QWidget):
         self._value = None
         self.set_value(value or 0.0)
         try:
-            self.chosen.emit(self.column.parse(text))
+            self.chosen.emit(moves.value_for(self.column, text))
         except TransectError as error:
             self.refused.emit(str(error))
 

@@ -71,8 +71,7 @@ def _answer(fitted: Fitted, state: ViewState) -> Answer:
         value, likely = target.levels[first], chance(mean[first])
         detail = f"Chance {likely}, then {target.levels[second]} {chance(mean[second])}"
         return Answer(value, detail, f"{value} ({likely})", bool(near))
-    # The mean of a count need not be whole.
-    written = target.replace(kind="number").format
+    written = target.format
     value, detail = written(mean[0]), "No interval is known"
     if np.isfinite(low + high):
         detail = f"90% interval {written(low)} to {written(high)}"
