@@ -38,10 +38,7 @@ def slicing(state: ViewState) -> ViewState:
 def at_finding(scene: Scene, state: ViewState, number: int) -> ViewState:
     """A finding's place, seen with the layers and options of `state`."""
     place = scene.start(slicing(state).view, finding=number)
-    options = state.options | {
-        view: state.options.get(view, {}) | needed for view, needed in place.options.items()
-    }
-    return place.replace(layers=state.layers, options=options)
+    return place.replace(layers=state.layers, options=state.options)
 
 
 def along_input(state: ViewState, column: Column) -> list[Stop]:

@@ -52,6 +52,11 @@ class Chromosome(NamedTuple):
         return (self.low + self.high) / 2
 
 
+def roomy(scale: Axis) -> Axis:
+    """A fitness axis with room for marks at its ends."""
+    return scale.replace(low=scale.at(-0.03), high=scale.at(1.06))
+
+
 def landscape_panels(
     stage: Stage,
     search: Search,
@@ -106,7 +111,7 @@ def landscape_panels(
     cuts = Panel(
         title=f"Cut at start {describe(across, starts[chosen])}",
         x=up,
-        y=scale.replace(low=scale.at(-0.03), high=scale.at(1.06)),
+        y=roomy(scale),
         grid="y",
         marks=(
             Line(xy=curves(others), colour=translucent(theme.muted, 0.35)),

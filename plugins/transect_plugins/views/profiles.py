@@ -26,7 +26,7 @@ from .findings import Marked, caption, finding_colour, mark_findings
 def draw_profiles(stage: Stage, options: Profiles) -> Frame:
     shown = _page(stage, options)
     cuts = stage.cuts([(i, None) for i in shown], resolution=options.resolution)
-    prediction = _predicted(stage)
+    prediction = stage.fitted.predict(stage.at[None])
     panels = [
         _panel(stage, cut, i, prediction, options) for i, cut in zip(shown, cuts, strict=True)
     ]
@@ -75,13 +75,8 @@ def _keys(stage: Stage, panels: list[Panel]) -> list[Key]:
     return keys
 
 
-def _predicted(stage: Stage) -> dict[str, Array]:
-    """The model's answer where the inputs stand."""
-    return stage.fitted.predict(stage.at[None])
-
-
 def _headline(stage: Stage, prediction: dict[str, Array]) -> str:
-    """That answer in words."""
+    """The model's answer where the inputs stand, in words."""
     target, mean = stage.target, prediction["mean"][0]
     if not np.isfinite(mean).all():
         return f"{target.name}: the model gives no answer here"

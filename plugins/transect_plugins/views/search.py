@@ -22,7 +22,7 @@ from transect.scene import (
 
 from . import SearchProgress
 from .findings import finding_colour
-from .genes import Chromosome, diversity_panel, landscape_panels
+from .genes import Chromosome, diversity_panel, landscape_panels, roomy
 
 _MOST_DRAWN = 500
 
@@ -120,12 +120,8 @@ def _summary(history: History) -> tuple[Array, Array, Array]:
     return np.fmin.reduce(fitness, axis=1), mean, np.fmax.reduce(fitness, axis=1)
 
 
-def _roomy(scale: Axis) -> Axis:
-    return scale.replace(low=scale.at(-0.03), high=scale.at(1.06))
-
-
 def _progress(stage: Stage, history: History, now: int, scale: Axis) -> Panel:
-    theme, up = stage.theme, _roomy(scale)
+    theme, up = stage.theme, roomy(scale)
     steps = np.arange(len(history.fitness))
     low, mean, high = (np.column_stack([steps, values]) for values in _summary(history))
     band = np.stack([low[:-1], low[1:], high[1:], high[:-1]], axis=1)
@@ -157,7 +153,7 @@ def _population(stage: Stage, history: History, now: int, scale: Axis) -> Panel:
     return Panel(
         title="Population",
         x=stage.scales.roomy[history.input].replace(key=None),
-        y=_roomy(scale),
+        y=roomy(scale),
         grid="y",
         marks=(
             Line(xy=intervals(len(history.fitness) - 1 - fittest), colour=theme.border, width=3),
