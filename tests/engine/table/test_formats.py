@@ -251,7 +251,7 @@ def test_typed_numbers_in_a_sheet_are_never_thousands(tmp_path):
         ("a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"PAR1\x15\x04 cut short", "damaged"),
-        (gzip.compress(b"a,b\n" + b"1,2\n" * 99)[:-12], "damaged"),
+        (gzip.compress(b"a,b\n" + b"1,2\n" * 99, mtime=0)[:-12], "damaged"),
         (b"\x89HDF\r\n\x1a\n", "saved session"),
         ('[{"a": 1}]', "JSON"),
     ],
