@@ -1,5 +1,7 @@
 """The timeline, tours, and sessions whose plugins are missing."""
 
+import threading
+
 import numpy as np
 import pytest
 from qtpy.QtCore import QPoint
@@ -152,3 +154,14 @@ def test_a_bar_in_a_step_of_an_earlier_search_chooses_none_of_the_new_findings(u
     left, right, bottom, top = area.extent
     user.click(explorer.picture, user.place((left + right) / 2, (bottom + top) / 2))
     assert (user.state.at, user.state.finding) == (area.click.fields["at"], None)
+
+
+def test_a_step_that_waits_through_a_search_points_at_none_of_its_findings(user, session):
+    document, gate = user.start(session).document, threading.Event()
+    assert user.state.finding == 0
+    document.writer.submit(gate.wait)
+    document.record()
+    session.search(along=["c"])
+    gate.set()
+    user.rest()
+    assert (session.timeline[-1].search, session.timeline[-1].state.finding) == (1, None)

@@ -165,9 +165,12 @@ class Document(QObject):
         if not self.can_draw(self.state):
             return
         state, caption, session = self.state, self._caption, self.session
+        search = self.search
 
         def add() -> None:
-            session.timeline.add(session.step(state, caption))
+            renumbered = session.searched(state.target) is not search
+            shown = state.replace(finding=None) if renumbered else state
+            session.timeline.add(session.step(shown, caption))
 
         def added(_: object) -> None:
             self._unrecorded -= 1
