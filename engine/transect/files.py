@@ -32,9 +32,15 @@ def check_writable(path: str | os.PathLike[str]) -> None:
 def check_exportable(path: str | os.PathLike[str]) -> None:
     """As `check_writable`, for a page or a table, which must never take the place of a session."""
     check_writable(path)
+    if is_hdf5(path):
+        raise TransectError(f"{path} is a session or other HDF5 file. Choose another name.")
+
+
+def is_hdf5(path: str | os.PathLike[str]) -> bool:
+    """Whether a file starts as a session does, whatever its name."""
     with contextlib.suppress(OSError), Path(path).expanduser().open("rb") as file:
-        if file.read(len(_HDF5)) == _HDF5:
-            raise TransectError(f"{path} is a session or other HDF5 file. Choose another name.")
+        return file.read(len(_HDF5)) == _HDF5
+    return False
 
 
 @contextlib.contextmanager

@@ -94,6 +94,8 @@ def _check_analysis(analysis: Analysis, inputs: int, outputs: int) -> None:
     tables += [(rows.x, rows.predicted) for rows in (analysis.held_out, analysis.test) if rows]
     if any(x.shape[1:] != (inputs,) or y.shape != (len(x), outputs) for x, y in tables):
         raise ValueError("stored rows do not match the table")
+    if len(analysis.support.typical) != inputs:
+        raise ValueError("the support does not match the table")
     named = [max(f.column, 0) for f in analysis.interval.factors] if analysis.interval else []
     for search in analysis.searches.values():
         named += [*search.along, *search.no_effect]
@@ -104,6 +106,10 @@ def _check_analysis(analysis: Analysis, inputs: int, outputs: int) -> None:
         places = [finding.at for finding in search.findings] + [pair.at for pair in search.pairs]
         if any(len(at) != inputs for at in places):
             raise ValueError("a finding does not match the table")
+        for each in search.histories:
+            size = each.fitness.shape
+            if (len(size), each.at.shape, each.interval.shape) != (2, (*size, inputs), (*size, 2)):
+                raise ValueError("a search's generations do not match the table")
         if any(not 0 <= finding.output < outputs for finding in search.findings):
             raise ValueError("a finding names a class that is not there")
     if not analysis.searches or any(not 0 <= index < inputs for index in named):

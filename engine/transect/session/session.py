@@ -50,6 +50,8 @@ class Session:
         self.path: Path | None = None
         """Where it was last saved or loaded from."""
         self.unsaved = True
+        self.unstored: list[str] = []
+        """The user's models that the last save had to leave out."""
         self.files = storage.KnownFiles()
         self._contents = contents
         self._analyses = {analysis.target: analysis for analysis in contents.analyses}
@@ -297,13 +299,13 @@ class Session:
         self.files.check_replaceable(path, force)
         self.unsaved = False  # before the snapshot, so that a change during the write counts
         try:
-            left_out = storage.write_session(path, self.contents, self._ensembles)
+            self.unstored = storage.write_session(path, self.contents, self._ensembles)
         except BaseException:
             self.unsaved = True
             raise
         self.files.remember(path)
         self.path = path
-        for name in left_out:
+        for name in self.unstored:
             warnings.warn(
                 f"{path.name} has the findings and the steps, but not the model ({name}), which "
                 "cannot be stored safely. To work in it later, give the model again with --model.",

@@ -85,6 +85,12 @@ def save(parent: QWidget, document: Document, choose: bool = False) -> bool:
         return False
     preferences.remember_file(path)
     document.edited.emit()
+    if session.unstored:
+        ask(
+            parent,
+            f"{path.name} has the findings and the steps, but your model cannot be stored safely. "
+            "Keep the model's file, and attach it when you open the session again.",
+        )
     return True
 
 

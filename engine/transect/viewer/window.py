@@ -11,6 +11,7 @@ from qtpy.QtWidgets import QMainWindow, QWidget
 
 from transect.errors import TransectError
 from transect.examples import locate
+from transect.files import is_hdf5
 from transect.plugin.components import View
 from transect.progress import Progress
 from transect.scene import ViewState
@@ -84,7 +85,9 @@ class Window(QMainWindow):
         """Open a session, or preview a table or "example:NAME"."""
         if not self._may_leave():
             return
-        if isinstance(source, Path) and source.suffix.lower() in files.SESSION_SUFFIXES:
+        if isinstance(source, Path) and (
+            source.suffix.lower() in files.SESSION_SUFFIXES or is_hdf5(source)
+        ):
             if self.obtain(f"Opening {source.name}", lambda _: load(source)):
                 preferences.remember_file(source)
                 self._set_preview(None)

@@ -260,6 +260,15 @@ def test_a_count_takes_only_whole_numbers_and_is_predicted_with_decimals(user, p
         assert wrong in user.window.notice.text.text()
 
 
+def test_a_search_does_not_start_with_an_option_that_was_refused(user, session):
+    panel = user.start(session, view="search", x="a").controls.searching
+    panel.fitness.edit("effort", -1)
+    user.will_answer("OK")
+    user.click(panel.start)
+    assert panel.run is None
+    assert "Correct this option" in user.asked[-1]
+
+
 def test_a_button_takes_an_option_that_was_typed_without_enter(user, session):
     panel = user.start(session, view="search", x="a").controls.searching
     panel.scope.edit("along", "shown")

@@ -184,3 +184,16 @@ def test_a_recovery_copy_that_falls_due_during_a_save_raises_no_alarm(user, sess
     user.until(lambda: ended.is_set() and not document.writer.busy)
     assert not user.window.notice.isVisible()
     assert not list(home.glob("recovery/*"))
+
+
+@pytest.mark.filterwarnings("ignore:.*but not the model")
+def test_saving_says_when_the_model_is_left_out_and_any_name_reopens(user, plant, tmp_path):
+    own = transect.explore(plant[["a", "b", "y"]], model=lambda rows: rows.a, jobs=1)
+    own.path = tmp_path / "no suffix"
+    user.start(own)
+    user.will_answer("Save", "OK")
+    assert user.window.close()
+    assert "cannot be stored" in user.asked[-1]
+    user.start(None)
+    user.window.open(own.path)
+    assert user.window.explorer.document.session.summary() == own.summary()

@@ -218,7 +218,8 @@ def test_a_model_that_the_session_lacks_can_be_attached(user, plant, tmp_path):
     model = LinearRegression().fit(plant[["a", "b"]], plant.y)
     (tmp_path / "line.pkl").write_bytes(pickle.dumps(model))
     rows = plant[["a", "b", "y"]]
-    transect.explore(rows, model=[lambda t: model.predict(t)], jobs=1).save(tmp_path / "own.h5")
+    with pytest.warns(UserWarning, match="but not the model"):
+        transect.explore(rows, model=[lambda t: model.predict(t)], jobs=1).save(tmp_path / "own.h5")
     assert user.start(transect.load(tmp_path / "own.h5")).controls is None
     user.will_answer(tmp_path / "line.pkl", "Yes, open it")
     user.click(user.window.notice.offers["Attach the model…"])

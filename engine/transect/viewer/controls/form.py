@@ -11,7 +11,7 @@ from qtpy.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 from transect.errors import TransectError
 from transect.viewer.controls.basics import Choice, row
 from transect.viewer.controls.slider import Slider
-from transect.viewer.controls.words import Label, Paragraph, set_role, spoken, tip
+from transect.viewer.controls.words import Label, Paragraph, ask, set_role, spoken, tip
 
 Schema = dict[str, Any]
 
@@ -198,3 +198,12 @@ def _from_text(text: str, schema: Schema) -> Any:
         return json.loads(text)
     except ValueError:
         return text
+
+
+def all_valid(parent: QWidget) -> bool:
+    """False, after saying why, if a form in use holds a value that was not accepted."""
+    for form in parent.findChildren(Form):
+        if not form.isHidden() and not form.problem.isHidden():
+            ask(parent, f"Correct this option first. {form.problem.text()}")
+            return False
+    return True

@@ -51,8 +51,11 @@ class InputControl(QWidget):
             return
         self.box = QLineEdit()
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
-        ends = (described.format(end) for end in (described.low, described.high))
-        self.box.setFixedWidth(min(max(66, 8 * max(map(len, ends)) + 14), 150))
+        # A small value in a wide span gets more digits than the ends do.
+        shown = (described.low, described.high, described.typical, described.typical / 3)
+        self.box.setFixedWidth(
+            min(max(66, 8 * max(len(described.format(v)) for v in shown) + 18), 150)
+        )
         self.box.editingFinished.connect(self._typed)
         self.slider = Slider(described.low, described.high, described.discrete)
         self.slider.moved.connect(self._slid)

@@ -12,7 +12,7 @@ from transect.regions.options import RegionOptions
 from transect.regions.results import Search
 from transect.viewer.background import Lane, Report, explained, timer
 from transect.viewer.controls.basics import STRETCH, Choice, Scroller, button, column, row
-from transect.viewer.controls.form import Form
+from transect.viewer.controls.form import Form, all_valid
 from transect.viewer.controls.slider import Slider
 from transect.viewer.controls.words import Label, Name, spoken, tip
 from transect.viewer.explorer.document import Document
@@ -151,6 +151,8 @@ class Searching(QWidget):
             self.run.pace = pace
 
     def _start(self) -> None:
+        if not all_valid(self):
+            return
         document, strategy = self._document, self.strategy.value()
         scope, names = Scope(**self.scope.values), [c.name for c in document.session.inputs]
         along = {"all": names, "shown": [document.state.x], "before": None}[scope.along]

@@ -18,7 +18,7 @@ from transect.table.words import listed
 from transect.viewer import preferences
 from transect.viewer.background import explained
 from transect.viewer.controls.basics import STRETCH, Scroller, button, column, framed, row
-from transect.viewer.controls.form import Form
+from transect.viewer.controls.form import Form, all_valid
 from transect.viewer.controls.notice import Notice
 from transect.viewer.controls.words import Label, Name, Paragraph, ask
 from transect.viewer.remedies import KINDS, in_window
@@ -165,6 +165,8 @@ class Preview(QWidget):
         return {"order": None if order == "auto" else order, "group": group}
 
     def _explore(self) -> None:
+        if not all_valid(self):
+            return
         # The user's own model may name its inputs itself.
         own = self.model.own
         job = functools.partial(
