@@ -51,7 +51,8 @@ def main():
     concrete = transect.explore("example:concrete")
     show(window, concrete, "viewer", "profiles", finding=0)
     show(window, concrete, "viewer-slice", "slice", "layers", x="cement", y="water")
-    for view in ("matrix", "search", "network", "ranking"):
+    show(window, concrete, "viewer-search", "search", options={"search": {"generation": 1}})
+    for view in ("matrix", "network", "ranking"):
         show(window, concrete, f"viewer-{view}", view)
     window.choose_look("dark")
     show(window, transect.explore("example:spirals"), "viewer-classes", "slice")

@@ -56,7 +56,9 @@ def draw_search(stage: Stage, options: SearchProgress) -> Frame:
         ]
     if options.best:
         panels.append(_curves(stage, best, options.resolution))
-    if options.diversity:
+    if options.diversity and np.isfinite(history.fitness[now]).sum() == 1:
+        notes.append("One chromosome is left, so there is no diversity. See an earlier generation.")
+    elif options.diversity:
         panels.append(diversity_panel(stage, history, now, scale))
         notes.append("Diversity: a darker cell is a pair farther apart, and bars are fitness.")
     if options.landscape and column.kind == "nominal":
@@ -106,7 +108,7 @@ def _history(stage: Stage, histories: list[History], wanted: str | None) -> Hist
 
 def _statistics(search: Search, fitness: Array, scale: Axis) -> str:
     known = fitness[np.isfinite(fitness)]
-    words = f"Strategy {search.strategy}, {len(known)} chromosomes."
+    words = f"Strategy {search.strategy}, {len(known)} chromosome{'s' * (len(known) != 1)}."
     if not len(known):
         return words
     low, mean, high = (describe(scale, v) for v in (known.min(), known.mean(), known.max()))
