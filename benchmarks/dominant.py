@@ -139,7 +139,7 @@ def wide(_: Path) -> None:
     table, truth = planted(0, columns=5000, missing=0.01)
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(Path(folder, "wide.csv"), index=False)
-        _, peak = process([*TRANSECT, "select", "wide.csv", "--export", "sets"], folder)
+        peak = process([*TRANSECT, "select", "wide.csv", "--export", "sets"], folder).gigabytes
         headers = [list(pd.read_csv(path, nrows=0)) for path in Path(folder, "sets").iterdir()]
     found = truth & {(names[-1], frozenset(names[:-1])) for names in headers}
     heading("measure", "figure", "target")

@@ -7,13 +7,14 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 TRANSECT = [sys.executable, "-m", "transect"]
 # A process starts with its parent's peak of memory, so a small one stands between.
 _LAUNCH = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+subprocess.run(sys.argv[1:], check=True)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -50,11 +51,19 @@ def seconds(work: Callable[..., object], *args: object, repeats: int = 1) -> flo
     return sorted(times)[repeats // 2]
 
 
-def process(command: list, folder: Path | str, **environment: str) -> tuple[float, float]:
-    """The seconds and the peak gigabytes of a command. Memory is read as Linux gives it."""
+class Run(NamedTuple):
+    seconds: float
+    gigabytes: float
+    """At its peak, as Linux gives it."""
+    output: str
+
+
+def process(command: list, folder: Path | str, **environment: str) -> Run:
+    """Run a command, whose output must end with a new line."""
     launch = [sys.executable, "-c", _LAUNCH, *command]
     done = subprocess.run(launch, cwd=folder, env=os.environ | environment, capture_output=True)
     if done.returncode:
         raise RuntimeError(done.stderr.decode())
-    took, kilobytes = map(float, done.stdout.split())
-    return took, kilobytes / 2**20
+    output, _, figures = done.stdout.decode().rstrip().rpartition("\n")
+    took, kilobytes = map(float, figures.split())
+    return Run(took, kilobytes / 2**20, output)

@@ -1,7 +1,6 @@
 """Reading tables: speed and memory against pandas.read_csv, and the published originals."""
 
 import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -9,25 +8,21 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import heading, line, run_parts
+from measuring import heading, line, process, run_parts
 
 from transect.table.roles import read_study
 
 ROWS = 1_000_000
 # Each reader runs in a fresh process, on all cores. Its imports are timed apart from its work.
 MEASURE = """
-import json, resource, sys, time
+import json, sys, time
 start = time.perf_counter()
 {imports}
 imported = time.perf_counter()
 {read}
 done = time.perf_counter()
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
-megabytes = peak / 2**10 if sys.platform == "darwin" else peak
-print(json.dumps([done - imported, done - start, megabytes]))
+print(json.dumps([done - imported, done - start]))
 """
-# A process starts with its parent's peak of memory, so a small one stands between.
-LAUNCH = "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)"
 OURS = {"imports": "from transect.table.roles import read_study", "read": "read_study(sys.argv[1])"}
 STREAM = {
     "imports": "import numpy; from transect.table import columns, matching",
@@ -42,17 +37,9 @@ def peer(**options: str) -> dict[str, str]:
 
 def measure(reader: dict[str, str], path: Path) -> np.ndarray:
     """The least over some runs of: seconds reading, seconds with imports, and peak megabytes."""
-    command = [
-        sys.executable,
-        "-c",
-        LAUNCH,
-        sys.executable,
-        "-c",
-        MEASURE.format(**reader),
-        str(path),
-    ]
-    runs = [subprocess.run(command, capture_output=True, check=True) for _ in range(3)]
-    return np.min([json.loads(run.stdout) for run in runs], axis=0)
+    command = [sys.executable, "-c", MEASURE.format(**reader), path]
+    runs = [process(command, path.parent) for _ in range(3)]
+    return np.min([[*json.loads(run.output), run.gigabytes * 2**10] for run in runs], axis=0)
 
 
 def numbers(rows: int, columns: int = 21) -> pd.DataFrame:

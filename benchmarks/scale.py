@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from measuring import TRANSECT, heading, line, process, run_parts, seconds
+from measuring import TRANSECT, Run, heading, line, process, run_parts, seconds
 from pyarrow import csv
 from sklearn.ensemble import HistGradientBoostingRegressor
 
@@ -35,7 +35,7 @@ def write(folder: str, rows: int, inputs: int) -> Path:
     return path
 
 
-def explore(folder: str, rows: int, inputs: int) -> tuple[float, float]:
+def explore(folder: str, rows: int, inputs: int) -> Run:
     return process([*TRANSECT, "explore", write(folder, rows, inputs), "--json"], folder)
 
 
@@ -45,7 +45,7 @@ def growth(_: Path) -> None:
         explore(folder, 1000, 20)  # fills the caches
         sizes = [(1000, 20), (10_000, 20), (100_000, 20), (10_000, 200), (1_000_000, 20)]
         runs = {size: explore(folder, *size) for size in sizes}
-        took, memory = runs[1_000_000, 20]
+        took, memory, _ = runs[1_000_000, 20]
         peer = seconds(HistGradientBoostingRegressor().fit, *friedman(1_000_000, 20))
         line("a million rows by 20 inputs: GB", f"{memory:.2f}", "at most 2")
         line("its time / boosting's fit", f"{took / peer:.1f} ({took:.1f} s)", "at most 5")
